@@ -1,0 +1,23 @@
+// The uniform grid: which cell an atom is in, and its tag.
+
+fn cell_coordinates(position: vec3<u32>) -> vec3<f32> { return vec3<f32>(position) * setup.cells_per_step; }
+
+fn cell_index(atom: Atom) -> u32 {
+    if MIXED && kind_of(atom.kind).radius > setup.radius { return setup.giant_cell; }
+    let cell = min(vec3<i32>(cell_coordinates(atom.position)), setup.cells - 1);
+    return u32((cell.z * setup.cells.y + cell.y) * setup.cells.x + cell.x);
+}
+
+// A coarse position in one word, which wraps every few cells. Ruling out a stranger then takes one load, not three.
+fn tag_of(position: vec3<u32>) -> u32 {
+    let coarse = (position >> setup.tag_shift) & vec3(1023u);
+    return coarse.x | (coarse.y << 10u) | (coarse.z << 20u);
+}
+
+// Never more than the true distance plus the length of a tag's step on each axis, squared.
+fn tag_distance_squared(a: u32, b: u32) -> f32 {
+    let shifts = vec3(22u, 12u, 2u);
+    let top = vec3(0xffc00000u);
+    let r = vec3<f32>(bitcast<vec3<i32>>(((vec3(b) << shifts) & top) - ((vec3(a) << shifts) & top))) * setup.tag_unit;
+    return dot(r, r);
+}

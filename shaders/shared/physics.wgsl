@@ -1,0 +1,102 @@
+// Two-body physics: flight, contact and bounce, as pure functions of legs.
+
+// The length of a tick. Each entry point sets it once, which spares a load at every use.
+var<private> tick_time: f32;
+
+// A bijection that scrambles its argument.
+fn hash(value: u32) -> u32 {
+    var x = (value ^ (value >> 16u)) * 0x7feb352du;
+    x = (x ^ (x >> 15u)) * 0x846ca68bu;
+    return x ^ (x >> 16u);
+}
+
+fn is_wall(partner: u32) -> bool { return WALLS && partner >= WALL && partner != NOBODY; }
+
+fn first_leg(atom: Atom) -> Leg { return Leg(atom.position, 0u, atom.velocity, NOBODY); }
+
+fn separation(a: vec3<u32>, b: vec3<u32>) -> vec3<f32> { return vec3<f32>(bitcast<vec3<i32>>(b - a)) * setup.unit; }
+
+fn position_at(leg: Leg, tick: u32) -> vec3<u32> {
+    let flight = leg.velocity * (f32(i32(tick - leg.tick)) * tick_time) * setup.per_unit;
+    return leg.position + bitcast<vec3<u32>>(vec3<i32>(round(flight)));
+}
+
+// A wait in whole ticks. It is never 0, so that every event comes strictly after its causes.
+fn whole_ticks(ticks: f32) -> u32 { return u32(i32(clamp(round(ticks), 1.0, f32(TICKS)))); }
+
+fn ticks_to_contact(r: vec3<f32>, v: vec3<f32>, speeds: vec3<f32>, contact: f32) -> u32 {
+    let approach = dot(r, v);
+    // The cross product keeps its precision when the atoms start many diameters apart.
+    let miss = cross(r, v);
+    let discriminant = dot(v, v) * contact * contact - dot(miss, miss);
+    // An approach within rounding error cannot be undone by a bounce, which would then repeat on every tick.
+    let meets = approach < -2e-7 * dot(abs(r), speeds) && discriminant > 0.0;
+    let gap = dot(r, r) - contact * contact;
+    return select(TICKS, whole_ticks(gap / ((sqrt(discriminant) - approach) * tick_time)), meets);
+}
+
+fn either(a: Leg, b: Leg, second: bool) -> Leg {
+    return Leg(select(a.position, b.position, second), select(a.tick, b.tick, second), select(a.velocity, b.velocity, second), NOBODY);
+}
+
+// The tick at which two legs come within `contact` of each other: TICKS or more if they do not.
+fn contact_tick(me: Leg, other: Leg, contact: f32) -> u32 {
+    // Both atoms must find the same tick, whatever the compiler makes of the arithmetic.
+    // So both feed it the same operands in the same order: the older leg first, or else the one that starts lower.
+    let p = me.position;
+    let q = other.position;
+    let lower = select(select(q.z < p.z, q.y < p.y, q.y != p.y), q.x < p.x, q.x != p.x);
+    let swap = select(lower, other.tick < me.tick, other.tick != me.tick);
+    let a = either(me, other, swap);
+    let b = either(other, me, swap);
+    let r = separation(a.position, b.position) - a.velocity * (f32(i32(b.tick - a.tick)) * tick_time);
+    let v = b.velocity - a.velocity;
+    let speeds = abs(a.velocity) + abs(b.velocity);
+    if !NARROW { return b.tick + ticks_to_contact(r, v, speeds, contact); }
+    var ticks = TICKS;
+    for (var image = 0; image < 27; image++) {
+        let shift = vec3<f32>(vec3(image % 3, image / 3 % 3, image / 9) - 1) * setup.period;
+        ticks = min(ticks, ticks_to_contact(r + shift, v, speeds, contact));
+    }
+    return b.tick + ticks;
+}
+
+// An atom's next bounce. It has no partner if there is none.
+struct Hit { tick: u32, partner: u32 }
+
+// The first wall that a leg meets before tick `end`. In a corner the lower axis goes first.
+fn wall_hit(leg: Leg, radius: f32, end: u32) -> Hit {
+    var hit = Hit(end, NOBODY);
+    if !WALLS { return hit; }
+    let up = leg.velocity > vec3(0.0);
+    let gap = vec3<f32>(bitcast<vec3<i32>>(select(leg.position, FAR_WALL - leg.position, up))) * setup.unit - radius;
+    let pace = abs(leg.velocity) * tick_time;
+    let meets = (setup.periodic == vec3(0u)) & (pace > vec3(0.0)) & (gap < pace * f32(TICKS));
+    let wait = gap / pace;
+    let ticks = select(vec3(TICKS), leg.tick + vec3(whole_ticks(wait.x), whole_ticks(wait.y), whole_ticks(wait.z)), meets);
+    if ticks.x < hit.tick { hit = Hit(ticks.x, WALL + u32(up.x)); }
+    if ticks.y < hit.tick { hit = Hit(ticks.y, WALL + 2u + u32(up.y)); }
+    if ticks.z < hit.tick { hit = Hit(ticks.z, WALL + 4u + u32(up.z)); }
+    return hit;
+}
+
+// The leg that follows a hit. `other` and `other_mass` mean nothing if the partner is a wall.
+fn bounce(me: Leg, mass: f32, other: Leg, other_mass: f32, hit: Hit) -> Leg {
+    let position = position_at(me, hit.tick);
+    if is_wall(hit.partner) {
+        let normal = vec3(0u, 1u, 2u) == vec3((hit.partner - WALL) / 2u);
+        return Leg(position, hit.tick, select(me.velocity, -me.velocity, normal), hit.partner);
+    }
+    // Dividing by the same number every time rounds the same way every time, and the energy drifts.
+    // So the normal is stretched at random, and the masses are not added before they are scaled.
+    let stretch = bitcast<f32>(0x3f800000u | (hash(hit.tick) >> 9u));
+    let r = stretch * separation(position, position_at(other, hit.tick));
+    let rr = dot(r, r);
+    let above = 2.0 * min(dot(r, other.velocity - me.velocity), 0.0) * other_mass;
+    let below = fma(rr, max(mass, other_mass), rr * min(mass, other_mass));
+    let rough = above / below;
+    let push = rough + fma(-rough, below, above) / below; // a GPU's division is approximate, and biased
+    // Equal masses that meet along an axis swap that component. Rounding would leave a row of them chattering.
+    let swap = (abs(r) == vec3(abs(r.x) + abs(r.y) + abs(r.z))) & vec3(mass == other_mass && above < 0.0);
+    return Leg(position, hit.tick, select(me.velocity + r * push, other.velocity, swap), hit.partner);
+}

@@ -1,0 +1,142 @@
+// The records and buffers that the engine's stages share. `gpu/records.rs` holds their Rust twins.
+//
+// Positions are integers: a periodic axis spans all 32 bits and wraps by overflow, a walled axis spans 31.
+// Time within a window is counted in integer ticks.
+
+const NOBODY = 0xffffffffu;
+const WALL = 0xfffffff8u; // partners from here up to NOBODY are the sides of the box
+const FAR_WALL = 0x80000000u;
+const TICKS = 1u << 24u;
+const MAX_ROUNDS = 48u;
+const MAX_LEGS = 64u; // of one atom in one window
+const MAX_LAUNCH = 65535u; // workgroups along one axis of a dispatch
+const CREW = 64u; // threads in a workgroup of `relax`
+const HAS_TRAIL = 0x80000000u;
+
+// Indices into a page of counters. A count takes one counter, and a sum of floats takes DIGITS.
+const DIGITS = 8u;
+const PAIR_BOUNCES = 0u;
+const WALL_BOUNCES = 1u;
+const VIRIAL = 8u;
+const WALL_IMPULSE = 16u;
+const CLOCK = 64u;
+const ENERGY = 72u;
+const MOMENTUM = 80u;
+const SPEEDS = 104u;
+const SPEED_BINS = 41u;
+const BIN_WIDTH = 0.125;
+const PAGE = 760u;
+
+override GROUP = 256u;
+override WALLS = true;
+// Atoms differ in kind, or are too small for their tags to tell neighbours from strangers.
+override MIXED = true;
+// A periodic axis is so short that an atom can reach two images of another.
+override NARROW = false;
+
+struct Atom { position: vec3<u32>, id: u32, velocity: vec3<f32>, kind: u32 } // `kind` may have HAS_TRAIL set
+struct Kind { mass: f32, radius: f32, species: u32 }
+// A straight piece of a path, which starts with a bounce off `partner`.
+// In the pool, the top byte of `tick` holds the leg's number within its path.
+struct Leg { position: vec3<u32>, tick: u32, velocity: vec3<f32>, partner: u32 }
+struct Corner { position: vec3<u32>, id: u32, velocity: vec3<f32>, time: f32 }
+
+// Fixed for the whole run.
+struct Setup {
+    unit: vec3<f32>, // the length of one step of position
+    atoms: u32,
+    per_unit: vec3<f32>,
+    leash: f32, // the longest allowed
+    cells_per_step: vec3<f32>,
+    radius: f32, // of the largest atoms that are not giants
+    cells: vec3<i32>,
+    giant_cell: u32, // follows the grid's cells, and holds the giants
+    periodic: vec3<u32>,
+    row: u32, // words that each atom has for its list of neighbours
+    tag_shift: vec3<u32>,
+    list_room: u32,
+    tag_unit: vec3<f32>,
+    leg_room: u32,
+    period: vec3<f32>, // the size of each narrow axis, and 0 for the others
+    slack: f32, // more than the rounding error of any distance
+    tags: u32, // where each table starts in `words`; the cells' starts come first
+    heads: u32,
+    queues: u32,
+    links: u32,
+    due: u32, // where this table starts in `marks`; the cells' counts come first
+    blocks: u32,
+    corner_room: u32, // the most corners that may be waiting when a window is committed
+    patience: u32, // windows without progress that mean a jam
+    atom_groups: u32,
+    block_groups: u32,
+    giants: u32,
+    two: u32, // 2, which the compiler cannot know
+}
+
+// What the host wants of one submit.
+struct Order {
+    remaining: f32, // commit no window that ends later than this
+    force: u32, // but do commit the first
+    rounds: u32, // dispatches of `relax` between two of `judge`
+    seen: u32, // the current window's corners up to this tick have been reported
+    tick: u32, // the moment to look at
+    per_kt: f32,
+    per_speed: f32, // of the colour scale
+}
+
+// The state of the window.
+struct Control {
+    tick_time: f32,
+    leash: f32,
+    span: u32, // ticks that are worth tracing
+    round: u32, // the first of this batch
+    launched: u32, // rounds in this batch
+    solved: u32,
+    horizon: u32, // paths are exact up to this tick, once solved
+    elapsed: f32, // time committed in this submit
+    began: f32, // `elapsed` before the window being committed
+    seen: u32,
+    stalls: u32,
+    committed: u32, // windows in this submit
+    rounds: u32, // these four only ever grow, and may wrap
+    traces: u32,
+    windows: u32,
+    drops: u32,
+    top_speed: atomic<u32>,
+    dropped: atomic<u32>, // a pool ran out, so nothing in this window can be trusted
+    legs: atomic<u32>, // taken from the pool by `relax`; `survey` takes pending[1] before them
+    listed: atomic<u32>, // words taken by lists too long for their row
+    corners: atomic<u32>,
+    spare: u32,
+    pending: array<atomic<u32>, MAX_ROUNDS + 2u>, // atoms due in each round
+    limits: array<atomic<u32>, MAX_ROUNDS + 2u>, // the horizon as each round leaves it
+    counters: array<atomic<u32>, 4u * PAGE>, // 64 bits each: a page of committed totals, then a page for one look
+}
+
+@group(0) @binding(0) var<uniform> setup: Setup;
+@group(0) @binding(1) var<uniform> order: Order;
+@group(0) @binding(2) var<uniform> step: u32; // which dispatch of its batch this is
+@group(0) @binding(3) var<storage, read_write> control: Control;
+@group(0) @binding(4) var<storage, read> atoms: array<Atom>; // sorted by cell, as they were at tick 0
+@group(0) @binding(5) var<storage, read> kinds: array<Kind>;
+@group(0) @binding(6) var<storage, read_write> legs: array<Leg>;
+@group(0) @binding(7) var<storage, read_write> lists: array<u32>;
+@group(0) @binding(8) var<storage, read_write> words: array<u32>;
+@group(0) @binding(9) var<storage, read_write> marks: array<atomic<u32>>;
+@group(0) @binding(10) var<storage, read_write> corners: array<Corner>;
+// The memory of `lists`, which is free once a window is solved.
+@group(0) @binding(7) var<storage, read_write> moved: array<Atom>;
+
+// Dispatches are laid out in two dimensions, since one holds only MAX_LAUNCH workgroups.
+struct Thread {
+    @builtin(workgroup_id) group: vec3<u32>,
+    @builtin(local_invocation_index) lane: u32,
+}
+
+fn group_index(thread: Thread) -> u32 { return thread.group.y * MAX_LAUNCH + thread.group.x; }
+fn atom_index(thread: Thread) -> u32 { return group_index(thread) * GROUP + thread.lane; }
+
+fn kind_of(kind: u32) -> Kind {
+    if MIXED { return kinds[kind & ~HAS_TRAIL]; }
+    return Kind(1.0, setup.radius, 0u);
+}

@@ -1,0 +1,185 @@
+//! Fits the engine to a model: the leash, the grid, the sizes of the pools, and what it cannot do.
+
+use glam::DVec3;
+
+use super::{
+    records::{self, MAX_LAUNCH, MAX_LEGS, Setup},
+    scale::{Scale, steps},
+    shaders::Variant,
+};
+use crate::{
+    Error, Result, grid,
+    model::{Model, ball_volume},
+    units::significant,
+};
+
+/// The longest box side, in diameters of the smallest atom, that 32-bit positions resolve to 1e-4 of that diameter.
+const MAX_SIDE: f64 = 50_000.0;
+/// Past this ratio of masses, the heavier atom's change of velocity is lost in f32 rounding.
+const MAX_MASS_RATIO: f64 = 1e6;
+/// The longest leash, in diameters of the smallest atom. It bounds the rounding error of a flight.
+const MAX_LEASH: f64 = 32.0;
+/// The most atoms that one thread may have to test in its survey.
+const MAX_CANDIDATES: f64 = 20_000.0;
+const BLOCK: u64 = 1024;
+/// Pools have room for at least so many entries, since a small scene may have all its atoms in one heap.
+const SMALL_POOL: u64 = 1 << 16;
+
+fn knob(name: &str, default: f64) -> f64 {
+    std::env::var(name).map_or(default, |v| v.parse().unwrap())
+}
+
+pub struct Layout {
+    pub setup: Setup,
+    pub variant: Variant,
+    /// Workgroups to cover the atoms, and the blocks of cells.
+    pub groups: [u32; 2],
+    pub bytes: Bytes,
+}
+
+/// The sizes of the buffers that grow with the scene.
+pub struct Bytes {
+    pub atoms: u64,
+    pub legs: u64,
+    pub lists: u64,
+    pub words: u64,
+    pub marks: u64,
+    pub corners: u64,
+}
+
+impl Bytes {
+    pub fn all(&self) -> [u64; 6] {
+        [self.atoms, self.legs, self.lists, self.words, self.marks, self.corners]
+    }
+}
+
+/// The radius of a ball that holds so many atoms on average.
+fn reach_for(neighbours: f64, model: &Model) -> f64 {
+    let dimensions = model.container.dimensions;
+    let density = model.atoms().max(1) as f64 / model.container.volume();
+    (neighbours / density / ball_volume(1.0, dimensions)).powf(1.0 / dimensions as f64)
+}
+
+/// How far an atom may stray within a window. A longer leash means fewer windows, but more neighbours and rounds.
+fn best_leash(model: &Model, radius: f64, smallest: f64) -> f64 {
+    let packing = model.packing();
+    // With few atoms the cost is in the dispatches, whatever they do.
+    let neighbours = knob("NB", if model.atoms() < 2000 { 12.0 } else { 4.0 + 10.0 * packing.min(0.4) });
+    let leash = (0.5 * reach_for(neighbours, model) - radius).max(knob("ML", 0.3) * radius * (0.8 - packing).max(0.05) / 0.35);
+    leash.min(MAX_LEASH * 2.0 * smallest)
+}
+
+impl Layout {
+    pub fn new(model: &Model, scale: &Scale, trails: usize) -> Result<Self> {
+        let container = &model.container;
+        let n = model.atoms().max(1) as u64;
+        let (smallest, largest) = model.range(|kind| kind.radius).unwrap_or((scale.length / 4.0, scale.length / 4.0));
+        let radius = grid::ordinary_radius(model).max(smallest);
+        check_precision(model, smallest)?;
+
+        // Two legs that meet start at most a diameter and four leashes apart, and the nearest image must be theirs.
+        let mut leash = best_leash(model, radius, smallest).min(container.size.max_element() / 2.0);
+        let mut period = DVec3::ZERO;
+        for axis in container.periodic_axes() {
+            let size = container.size[axis];
+            if size < 5.0 * largest {
+                period[axis] = size;
+                leash = leash.min(size / 9.0);
+            } else {
+                leash = leash.min((0.499 * size - 2.0 * largest) / 4.0);
+            }
+        }
+        let slack = 1e-6 * container.size.max_element();
+        let reach = 2.0 * (radius + leash) + slack;
+        let cells = grid::cell_counts(container, reach * knob("CW", 1.0), (2 * n) as f64);
+        let width = container.size / cells.as_dvec3();
+        let volume = ball_volume(1.0, container.dimensions);
+        let within = |reach: f64| n as f64 * (volume * reach.powi(container.dimensions as i32) / container.volume()).min(1.0);
+        if within(largest + radius) * 2.0 > MAX_CANDIDATES {
+            let ratio = significant(largest / radius, 3);
+            return Err(Error::input(format!("the GPU engine cannot run a ball {ratio} times as wide as the gas around it")));
+        }
+
+        // A tag wraps after 1,024 of its steps, which should span the cells that a survey visits.
+        let tag_shift = (3.0 * width.max(DVec3::splat(reach)) / scale.step / 1024.0).map(|steps| steps.log2().ceil().clamp(0.0, 22.0));
+        let tag_step = scale.step * tag_shift.map(f64::exp2);
+        let alike = model.kinds.len() == 1 && tag_step.length() < 0.05 * reach;
+
+        let row = if within(reach) < 3.0 { 8 } else { 16 };
+        let giants = model.total(|kind| f64::from(kind.radius > radius));
+        let giants_lists = model.total(|kind| if kind.radius > radius { within(kind.radius + reach) } else { 0.0 });
+        let list_room = 4 * n + 4 * SMALL_POOL + giants_lists as u64;
+        let leg_room = 2 * n + SMALL_POOL;
+        let giant_cell = cells.element_product() as u64;
+        let blocks = (giant_cell + 2).div_ceil(BLOCK);
+        let tags = blocks * BLOCK;
+        let (heads, queues, links) = (tags + n, tags + 3 * n, tags + 5 * n);
+        // A window adds at most MAX_LEGS corners to a trail, and so does a look.
+        let corner_room = if trails > 0 { SMALL_POOL } else { 0 };
+
+        let group = if n <= 4096 { 64 } else { 256 };
+        let groups = [n.div_ceil(group) as u32, blocks as u32];
+        let device = |length: DVec3| (length / scale.length).as_vec3().to_array();
+        let mut periodic = container.periodic.map(u32::from);
+        periodic[2] |= u32::from(container.dimensions == 2);
+        let setup = Setup {
+            unit: device(scale.step),
+            atoms: model.atoms() as u32,
+            per_unit: (scale.length / scale.step).map(|steps| if steps.is_finite() { steps } else { 0.0 }).as_vec3().into(),
+            leash: (leash / scale.length) as f32,
+            cells_per_step: (cells.as_dvec3() / steps(container)).as_vec3().into(),
+            radius: (radius / scale.length) as f32,
+            cells: cells.into(),
+            giant_cell: giant_cell as u32,
+            periodic,
+            row: row as u32,
+            tag_shift: tag_shift.as_uvec3().into(),
+            list_room: list_room as u32,
+            tag_unit: device(tag_step / f64::from(1 << 22)),
+            leg_room: leg_room as u32,
+            period: device(period),
+            slack: (slack / scale.length) as f32,
+            tags: tags as u32,
+            heads: heads as u32,
+            queues: queues as u32,
+            links: links as u32,
+            due: tags as u32,
+            blocks: blocks as u32,
+            corner_room: corner_room as u32,
+            // A hit needs a few dozen windows to pass down a row of a thousand touching balls.
+            patience: 256 + (container.size.length() / (2.0 * smallest)).min(n as f64) as u32,
+            atom_groups: groups[0].min(MAX_LAUNCH),
+            block_groups: groups[1].min(MAX_LAUNCH),
+            giants: giants as u32,
+            two: 2,
+        };
+        let bytes = Bytes {
+            atoms: n * size_of::<records::Atom>() as u64,
+            legs: leg_room * size_of::<records::Leg>() as u64,
+            lists: 4 * (row * n + list_room),
+            words: 4 * (links + leg_room),
+            marks: 4 * (tags + 2 * n),
+            corners: (corner_room + 1 + u64::from(MAX_LEGS) * trails as u64) * size_of::<records::Corner>() as u64,
+        };
+        let variant =
+            Variant { group: group as u32, walls: container.has_walls(), mixed: !alike, narrow: period != DVec3::ZERO };
+        Ok(Self { setup, variant, groups, bytes })
+    }
+}
+
+fn check_precision(model: &Model, smallest: f64) -> Result<()> {
+    let side = model.container.size.max_element() / (2.0 * smallest);
+    if model.atoms() > 0 && side > MAX_SIDE {
+        return Err(Error::input(format!(
+            "the box is {} diameters long, and the GPU engine's positions are precise enough for {MAX_SIDE}",
+            significant(side, 3)
+        )));
+    }
+    match model.range(|kind| kind.mass) {
+        Some((lightest, heaviest)) if heaviest / lightest > MAX_MASS_RATIO * 1.000_001 => Err(Error::input(format!(
+            "the masses differ by a factor of {}, and the GPU engine's velocities are precise enough for {MAX_MASS_RATIO:e}",
+            significant(heaviest / lightest, 3)
+        ))),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,275 @@
+//! The GPU engine: exact dynamics in parallel, by windowed relaxation. `docs/architecture.md` explains the method.
+//!
+//! The device runs whole windows on its own and halts in the one that holds the time asked for. The host then looks
+//! into that window without committing it, so where and how often it looks cannot change the run.
+
+mod device;
+mod layout;
+mod passes;
+mod profile;
+pub(crate) mod records;
+mod scale;
+mod shaders;
+#[cfg(test)]
+mod tests;
+
+use bytemuck::Zeroable;
+use web_time::{Duration, Instant};
+
+pub use device::Gpu;
+use layout::Layout;
+use passes::{Buffers, Dispatch, Passes, record};
+pub use profile::Profile;
+use records::{Control, MAX_ROUNDS, Order};
+use scale::Scale;
+
+use crate::{
+    Error, Result,
+    model::{Atom, Corner, Model, Reading, SPEED_BINS, Start, Tally},
+    units::grouped,
+};
+
+/// How long a submit should take. Longer ones would hold up the frames that share the queue.
+const SUBMIT_TIME: Duration = Duration::from_millis(20);
+const MAX_BATCHES: u32 = 256;
+/// Atoms sent or fetched at a time, which bounds the staging memory.
+const CHUNK: usize = 1 << 20;
+
+pub struct GpuEngine {
+    passes: Passes,
+    look: Dispatch,
+    scale: Scale,
+    atoms: usize,
+    species: usize,
+    patience: u32,
+    bytes: u64,
+    /// The device's control block, as last read.
+    control: Control,
+    /// The time that the caller sees. It lies within the device's current window.
+    time: f64,
+    /// The tick of that window up to which corners have been collected.
+    seen: u32,
+    /// `None` while nobody collects them.
+    pub corners: Option<Vec<Corner>>,
+    /// The shape of the next submit. It affects only the speed.
+    rounds: u32,
+    most_batches: u32,
+    time_per_batch: f64,
+}
+
+impl GpuEngine {
+    /// The device memory that a model would take, or the reason why the engine cannot run it on this adapter.
+    pub fn memory_for(gpu: &Gpu, model: &Model, trails: usize) -> Result<u64> {
+        let bytes = Layout::new(model, &Scale::new(model, 1.0), trails)?.bytes.all();
+        // Shaders index words with 32 bits, whatever the adapter allows.
+        let (needed, limit) = (bytes.into_iter().max().unwrap_or(0), gpu.largest_buffer().min(u32::MAX.into()));
+        if needed > limit {
+            let most = (model.atoms() as f64 * limit as f64 / needed as f64 / 1e4) as u64 * 10_000;
+            return Err(Error::input(format!(
+                "{} atoms do not fit in the GPU's memory: the buffers of {} hold about {}",
+                grouped(model.atoms() as u64),
+                gpu.name(),
+                grouped(most)
+            )));
+        }
+        Ok(bytes.iter().sum())
+    }
+
+    pub async fn new(gpu: &Gpu, start: &Start) -> Result<Self> {
+        let model = &start.model;
+        let bytes = Self::memory_for(gpu, model, start.trails.len())?;
+        let top_speed = start.atoms.iter().map(|atom| atom.velocity.length_squared()).fold(0.0, f64::max).sqrt();
+        let scale = Scale::new(model, top_speed);
+        let layout = Layout::new(model, &scale, start.trails.len())?;
+
+        // A buffer that could not be made fails validation wherever it is used, so nothing touches one before this.
+        let shortage = gpu.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
+        let buffers = Buffers::new(gpu, &layout, model.kinds.len());
+        if shortage.pop().await.is_some() {
+            let (atoms, megabytes) = (grouped(model.atoms() as u64), grouped(bytes / 1_000_000));
+            return Err(Error::input(format!("{atoms} atoms need {megabytes} MB, more memory than {} has free", gpu.name())));
+        }
+        let control = buffers.initialise(gpu, &layout);
+        let kinds: Vec<_> = model.kinds.iter().map(|kind| scale.pack_kind(kind)).collect();
+        gpu.queue.write_buffer(&buffers.kinds, 0, bytemuck::cast_slice(&kinds));
+        for (first, atoms) in (0..).step_by(CHUNK).zip(start.atoms.chunks(CHUNK)) {
+            let pack = |(id, atom)| scale.pack_atom(id, atom, start.trails.binary_search(&id).is_ok());
+            let packed: Vec<_> = (first..).zip(atoms).map(pack).collect();
+            let offset = u64::from(first) * size_of::<records::Atom>() as u64;
+            gpu.queue.write_buffer(&buffers.atoms, offset, bytemuck::cast_slice(&packed));
+            gpu.queue.submit([]);
+        }
+        let passes = Passes::new(gpu, buffers, &layout);
+        let look = passes.over_atoms(&shaders::LOOK, None);
+        gpu.check()?;
+        Ok(Self {
+            passes,
+            look,
+            scale,
+            atoms: start.atoms.len(),
+            species: model.species(),
+            patience: layout.setup.patience,
+            bytes,
+            control,
+            time: 0.0,
+            seen: 0,
+            corners: None,
+            rounds: 8,
+            most_batches: 1,
+            time_per_batch: 0.0,
+        })
+    }
+
+    pub fn gpu(&self) -> &Gpu {
+        &self.passes.gpu
+    }
+
+    pub fn time(&self) -> f64 {
+        self.time
+    }
+
+    /// The time at which the current window starts.
+    fn window_start(&self) -> f64 {
+        self.control.sum(records::CLOCK) * self.scale.time()
+    }
+
+    fn tick_time(&self) -> f64 {
+        f64::from(self.control.tick_time) * self.scale.time()
+    }
+
+    /// The time up to which the current window is exact, if it is solved.
+    fn window_end(&self) -> Option<f64> {
+        (self.control.solved == 1).then(|| self.window_start() + f64::from(self.control.horizon) * self.tick_time())
+    }
+
+    /// Runs up to time `until`, or stops short of it once the wall clock passes `deadline`.
+    pub async fn advance(&mut self, until: f64, deadline: Option<Instant>) -> Result<()> {
+        let mut moved = false;
+        while self.atoms > 0 && self.window_end().is_none_or(|end| end < until) {
+            let late = moved && deadline.is_some_and(|deadline| Instant::now() >= deadline);
+            if let (true, Some(end)) = (late, self.window_end()) {
+                self.time = self.time.max(end);
+                return Ok(());
+            }
+            // Only a solved window can be looked into, so even a late call finishes the current one.
+            self.step(if late { self.window_start() } else { until }).await?;
+            moved = true;
+        }
+        self.time = until;
+        Ok(())
+    }
+
+    /// One submit, which commits no window that ends at or after `until`.
+    async fn step(&mut self, until: f64) -> Result<()> {
+        let (before, start, clock) = (self.control, self.window_start(), Instant::now());
+        let batches = (((until - start) / self.time_per_batch).ceil() as u32).clamp(1, self.most_batches);
+        let mut encoder = self.passes.begin(&self.step_order(until));
+        record(&mut encoder, self.passes.steps(batches, self.rounds));
+        self.finish_step(encoder).await?;
+
+        let windows = self.control.committed;
+        if windows > 0 {
+            // A window that needs more rounds goes on in the next batch, which costs a batch of idle dispatches.
+            let rounds = self.control.rounds.wrapping_sub(before.rounds) as f64 / f64::from(windows);
+            self.rounds = ((0.5 * f64::from(self.rounds) + 0.65 * rounds).ceil() as u32).clamp(1, MAX_ROUNDS);
+            self.time_per_batch = (self.window_start() - start) / f64::from(windows);
+        }
+        let affordable = f64::from(windows.max(1)) * SUBMIT_TIME.as_secs_f64() / clock.elapsed().as_secs_f64();
+        self.most_batches = (affordable as u32).clamp(1, MAX_BATCHES.min(4 * self.most_batches));
+        Ok(())
+    }
+
+    fn step_order(&self, until: f64) -> Order {
+        // The device adds up time in f32, so it is told to stop a little early. The last word is had here, in f64.
+        let remaining = 0.9999 * (until - self.window_start()) / self.scale.time();
+        let force = self.window_end().is_some_and(|end| end < until).into();
+        Order { remaining: remaining.min(1e30) as f32, force, rounds: self.rounds, seen: self.seen, ..Order::zeroed() }
+    }
+
+    async fn finish_step(&mut self, encoder: wgpu::CommandEncoder) -> Result<()> {
+        self.finish(encoder).await?;
+        if self.control.committed > 0 {
+            self.seen = 0;
+        }
+        match (self.control.stalls > self.patience, self.control.dropped == 1) {
+            (false, _) => Ok(()),
+            (true, false) => Err(Error::Jammed),
+            (true, true) => Err(Error::Device("too many atoms crowd one cell of its grid; use the CPU engine".into())),
+        }
+    }
+
+    /// Submits, and fetches the control block and the new corners.
+    async fn finish(&mut self, encoder: wgpu::CommandEncoder) -> Result<()> {
+        let start = self.window_start();
+        self.control = self.passes.finish(encoder).await?;
+        if let (1.., Some(corners)) = (self.control.corners, &mut self.corners) {
+            let (gpu, scale, count) = (&self.passes.gpu, &self.scale, self.control.corners as usize);
+            let packed = gpu.read::<records::Corner>(gpu.encoder(), &self.passes.buffers.corners, 0, count).await?;
+            corners.extend(packed.iter().map(|corner| Corner {
+                id: corner.id,
+                time: start + f64::from(corner.time) * scale.time(),
+                position: scale.position(corner.position),
+                velocity: scale.velocity(corner.velocity),
+            }));
+        }
+        Ok(())
+    }
+
+    /// An order to look at the present moment.
+    fn look_order(&self) -> Order {
+        let tick = (((self.time - self.window_start()) / self.tick_time()).round() as u32).min(self.control.horizon);
+        Order { tick, seen: self.seen, ..Order::zeroed() }
+    }
+
+    /// The totals, with speeds binned by the thermal energy `kt`.
+    pub async fn read(&mut self, kt: f64) -> Result<Reading> {
+        let order = Order { per_kt: (self.scale.energy() / kt).min(1e30) as f32, ..self.look_order() };
+        let mut encoder = self.passes.begin(&order);
+        record(&mut encoder, [&self.look]);
+        self.finish(encoder).await?;
+        self.seen = order.tick;
+
+        let (control, scale) = (&self.control, &self.scale);
+        let count = |counter| control.count(counter) as u64;
+        let momentum = |first, k| control.sum(first + k * records::DIGITS) * scale.momentum();
+        let histogram = |species| std::array::from_fn(|bin| count(records::SPEEDS + species * SPEED_BINS + bin));
+        Ok(Reading {
+            time: self.time,
+            tally: Tally {
+                pair_collisions: count(records::PAIR_BOUNCES) / 2,
+                virial: momentum(records::VIRIAL, 0) * scale.length,
+                wall_collisions: std::array::from_fn(|side| count(records::WALL_BOUNCES + side)),
+                wall_impulse: std::array::from_fn(|side| momentum(records::WALL_IMPULSE, side)),
+            },
+            kinetic_energy: control.sum(records::ENERGY) * scale.energy(),
+            momentum: glam::DVec3::from_array(std::array::from_fn(|axis| momentum(records::MOMENTUM, axis))),
+            speeds: (0..self.species).map(histogram).collect(),
+        })
+    }
+
+    pub async fn atoms(&self) -> Result<Vec<Atom>> {
+        let (gpu, scale, count) = (self.gpu(), &self.scale, self.atoms);
+        let mut encoder = self.passes.begin(&self.look_order());
+        record(&mut encoder, [&self.passes.over_atoms(&shaders::SNAPSHOT, None)]);
+        gpu.queue.submit([encoder.finish()]);
+        let mut atoms = Vec::with_capacity(count);
+        for first in (0..count).step_by(CHUNK) {
+            let size = CHUNK.min(count - first);
+            let packed = gpu.read::<records::Atom>(gpu.encoder(), &self.passes.buffers.lists, first, size).await?;
+            atoms.extend(packed.iter().map(|atom| Atom {
+                position: scale.position(atom.position),
+                velocity: scale.velocity(atom.velocity),
+                kind: atom.kind,
+            }));
+        }
+        Ok(atoms)
+    }
+
+    /// Writes the atoms into a buffer of sprites on the same device. `top_speed` is the end of the colour scale.
+    pub fn pose(&self, sprites: &wgpu::Buffer, top_speed: f64) {
+        let order = Order { per_speed: (self.scale.speed / top_speed) as f32, ..self.look_order() };
+        let mut encoder = self.passes.begin(&order);
+        record(&mut encoder, [&self.passes.over_atoms(&shaders::POSE, Some(sprites))]);
+        self.gpu().queue.submit([encoder.finish()]);
+    }
+}

@@ -1,0 +1,70 @@
+//! Where the engine's time and memory go.
+
+use super::GpuEngine;
+use crate::Result;
+
+/// Batches that are timed stage by stage.
+const BATCHES: u32 = 4;
+
+/// The GPU engine's work, averaged over its windows so far.
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Profile {
+    pub bytes_per_atom: f64,
+    pub windows: u32,
+    /// Windows that were thrown away because a pool ran out.
+    pub dropped_windows: u32,
+    pub rounds_per_window: f64,
+    pub traces_per_collision: f64,
+    /// Device seconds that one window spends in each stage. Empty if the adapter has no timers.
+    pub stages: Vec<(&'static str, f64)>,
+}
+
+impl GpuEngine {
+    /// Runs a few more windows with a timer around each dispatch.
+    pub async fn profile(&mut self) -> Result<Profile> {
+        let timed = self.gpu().device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
+        let stages = if timed { self.time_stages().await? } else { Vec::new() };
+        let control = &self.control;
+        let collisions = control.count(super::records::PAIR_BOUNCES) as f64 / 2.0;
+        Ok(Profile {
+            bytes_per_atom: self.bytes as f64 / self.atoms as f64,
+            windows: control.windows,
+            dropped_windows: control.drops,
+            rounds_per_window: f64::from(control.rounds) / f64::from(control.windows),
+            traces_per_collision: f64::from(control.traces) / collisions,
+            stages,
+        })
+    }
+
+    async fn time_stages(&mut self) -> Result<Vec<(&'static str, f64)>> {
+        let gpu = self.gpu().clone();
+        let names: Vec<_> = self.passes.steps(BATCHES, self.rounds).map(|dispatch| dispatch.name).collect();
+        let count = 2 * names.len() as u32;
+        let query_set = &gpu.device.create_query_set(&wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count });
+        let usage = wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC;
+        let stamps = gpu.buffer("timestamps", 8 * u64::from(count), usage);
+        let mut encoder = self.passes.begin(&self.step_order(f64::MAX));
+        for (k, dispatch) in (0..).zip(self.passes.steps(BATCHES, self.rounds)) {
+            let timestamp_writes = Some(wgpu::ComputePassTimestampWrites {
+                query_set,
+                beginning_of_pass_write_index: Some(2 * k),
+                end_of_pass_write_index: Some(2 * k + 1),
+            });
+            dispatch.record(&mut encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes }));
+        }
+        encoder.resolve_query_set(query_set, 0..count, &stamps, 0);
+        self.finish_step(encoder).await?;
+
+        let seconds = f64::from(gpu.queue.get_timestamp_period()) * 1e-9 / f64::from(self.control.committed.max(1));
+        let mut stages: Vec<(&str, f64)> = Vec::new();
+        for (&name, [begin, end]) in names.iter().zip(gpu.read::<[u64; 2]>(gpu.encoder(), &stamps, 0, names.len()).await?) {
+            let time = end.saturating_sub(begin) as f64 * seconds;
+            match stages.iter_mut().find(|stage| stage.0 == name) {
+                Some(stage) => stage.1 += time,
+                None => stages.push((name, time)),
+            }
+        }
+        self.advance(self.time.max(self.window_start()), None).await?;
+        Ok(stages)
+    }
+}

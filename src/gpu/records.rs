@@ -1,0 +1,117 @@
+//! The Rust twins of the records and constants in `shaders/shared/records.wgsl`, where their fields are explained.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::model::{MAX_SPECIES, SPEED_BINS};
+
+pub const TICKS: u32 = 1 << 24;
+pub const MAX_ROUNDS: u32 = 48;
+pub const MAX_LEGS: u32 = 64;
+pub const MAX_LAUNCH: u32 = 65_535;
+pub const HAS_TRAIL: u32 = 1 << 31;
+
+pub const DIGITS: usize = 8;
+pub const PAIR_BOUNCES: usize = 0;
+pub const WALL_BOUNCES: usize = 1;
+pub const VIRIAL: usize = 8;
+pub const WALL_IMPULSE: usize = 16;
+pub const CLOCK: usize = 64;
+pub const ENERGY: usize = 72;
+pub const MOMENTUM: usize = 80;
+pub const SPEEDS: usize = 104;
+pub const PAGE: usize = SPEEDS + MAX_SPECIES * SPEED_BINS;
+
+/// Declares records that are shared with the shaders, and lists their fields for the test that compares the two.
+macro_rules! records {
+    ($(struct $name:ident { $($field:ident: $type:ty),* $(,)? })*) => {
+        $(
+            #[repr(C)]
+            #[derive(Clone, Copy, Pod, Zeroable)]
+            pub struct $name { $(pub $field: $type),* }
+        )*
+
+        #[cfg(test)]
+        pub const LAYOUTS: &[(&str, usize, &[(&str, usize)])] =
+            &[$((stringify!($name), size_of::<$name>(), &[$((stringify!($field), std::mem::offset_of!($name, $field))),*])),*];
+    };
+}
+
+records! {
+    struct Atom { position: [u32; 3], id: u32, velocity: [f32; 3], kind: u32 }
+    struct Kind { mass: f32, radius: f32, species: u32 }
+    struct Leg { position: [u32; 3], tick: u32, velocity: [f32; 3], partner: u32 }
+    struct Corner { position: [u32; 3], id: u32, velocity: [f32; 3], time: f32 }
+
+    struct Setup {
+        unit: [f32; 3],
+        atoms: u32,
+        per_unit: [f32; 3],
+        leash: f32,
+        cells_per_step: [f32; 3],
+        radius: f32,
+        cells: [i32; 3],
+        giant_cell: u32,
+        periodic: [u32; 3],
+        row: u32,
+        tag_shift: [u32; 3],
+        list_room: u32,
+        tag_unit: [f32; 3],
+        leg_room: u32,
+        period: [f32; 3],
+        slack: f32,
+        tags: u32,
+        heads: u32,
+        queues: u32,
+        links: u32,
+        due: u32,
+        blocks: u32,
+        corner_room: u32,
+        patience: u32,
+        atom_groups: u32,
+        block_groups: u32,
+        giants: u32,
+        two: u32,
+    }
+
+    struct Order { remaining: f32, force: u32, rounds: u32, seen: u32, tick: u32, per_kt: f32, per_speed: f32 }
+
+    struct Control {
+        tick_time: f32,
+        leash: f32,
+        span: u32,
+        round: u32,
+        launched: u32,
+        solved: u32,
+        horizon: u32,
+        elapsed: f32,
+        began: f32,
+        seen: u32,
+        stalls: u32,
+        committed: u32,
+        rounds: u32,
+        traces: u32,
+        windows: u32,
+        drops: u32,
+        top_speed: u32,
+        dropped: u32,
+        legs: u32,
+        listed: u32,
+        corners: u32,
+        spare: u32,
+        pending: [u32; MAX_ROUNDS as usize + 2],
+        limits: [u32; MAX_ROUNDS as usize + 2],
+        counters: [i64; 2 * PAGE],
+    }
+}
+
+impl Control {
+    /// A counter's committed total, plus what the last look added to it.
+    pub fn count(&self, counter: usize) -> i64 {
+        self.counters[counter] + self.counters[PAGE + counter]
+    }
+
+    /// The same for a sum of floats.
+    pub fn sum(&self, first: usize) -> f64 {
+        (0..DIGITS).map(|digit| self.count(first + digit) as f64 * 2f64.powi(16 * digit as i32 - 64)).sum()
+    }
+}

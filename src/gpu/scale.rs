@@ -1,0 +1,75 @@
+//! The one place where the scene's units become the device's, and back.
+//!
+//! f32 cannot hold a product of two atomic masses in kg, so the device works in units close to the atoms' own.
+
+use glam::{DVec3, UVec3, Vec3};
+
+use super::records::{self, HAS_TRAIL};
+use crate::model::{Atom, Container, Kind, Model};
+
+#[derive(Clone, Copy)]
+pub struct Scale {
+    pub length: f64,
+    pub mass: f64,
+    pub speed: f64,
+    /// The length of one step of position on each axis, in the scene's units. 0 for the unused axis of a 2D scene.
+    pub step: DVec3,
+}
+
+/// Scaling by a power of two is exact.
+fn power_of_two_near(value: f64) -> f64 {
+    2f64.powi(value.log2().round() as i32)
+}
+
+/// How many steps of position each axis has. A walled axis uses half, so that every difference fits an i32.
+pub fn steps(container: &Container) -> DVec3 {
+    DVec3::from_array(container.periodic.map(|periodic| 2f64.powi(31 + i32::from(periodic))))
+}
+
+impl Scale {
+    pub fn new(model: &Model, top_speed: f64) -> Self {
+        let container = &model.container;
+        let length = power_of_two_near(model.range(|kind| kind.radius).map_or(container.size.x, |range| 2.0 * range.0));
+        Self {
+            length,
+            mass: model.range(|kind| kind.mass).map_or(1.0, |range| range.0),
+            speed: if top_speed > 0.0 { power_of_two_near(top_speed) } else { length },
+            step: container.size / steps(container),
+        }
+    }
+
+    pub fn time(&self) -> f64 {
+        self.length / self.speed
+    }
+
+    pub fn momentum(&self) -> f64 {
+        self.mass * self.speed
+    }
+
+    pub fn energy(&self) -> f64 {
+        self.mass * self.speed * self.speed
+    }
+
+    pub fn pack_kind(&self, kind: &Kind) -> records::Kind {
+        let (mass, radius) = (kind.mass / self.mass, kind.radius / self.length);
+        records::Kind { mass: mass as f32, radius: radius as f32, species: kind.species as u32 }
+    }
+
+    pub fn pack_atom(&self, id: u32, atom: &Atom, has_trail: bool) -> records::Atom {
+        records::Atom {
+            // The far end of a periodic axis wraps to 0.
+            position: (atom.position / self.step + 0.5).as_u64vec3().as_uvec3().into(),
+            id,
+            velocity: (atom.velocity / self.speed).as_vec3().into(),
+            kind: atom.kind | if has_trail { HAS_TRAIL } else { 0 },
+        }
+    }
+
+    pub fn position(&self, packed: [u32; 3]) -> DVec3 {
+        UVec3::from(packed).as_dvec3() * self.step
+    }
+
+    pub fn velocity(&self, packed: [f32; 3]) -> DVec3 {
+        Vec3::from(packed).as_dvec3() * self.speed
+    }
+}

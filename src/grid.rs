@@ -1,0 +1,315 @@
+//! A uniform grid of cells on the host, for finding the atoms near an atom.
+//!
+//! The CPU engine, the placing of atoms and the search for overlaps all use it.
+
+use glam::{DVec3, IVec3};
+
+use crate::model::{Atom, Container, Model};
+
+const NOBODY: u32 = u32::MAX;
+/// The most atoms that are kept out of the cells for being much larger than the rest.
+const MAX_GIANTS: usize = 64;
+/// The image with no shift. Image `9 * (z + 1) + 3 * (y + 1) + (x + 1)` is shifted by (x, y, z) boxes.
+const HOME: i32 = 13;
+
+/// The radius that sets the size of a cell. Larger atoms are *giants*, which are few and are listed apart.
+pub fn ordinary_radius(model: &Model) -> f64 {
+    let mut kinds: Vec<_> = model.present().collect();
+    kinds.sort_by(|a, b| b.radius.total_cmp(&a.radius));
+    let (dimensions, atoms) = (model.container.dimensions as i32, model.atoms());
+    let density = atoms as f64 / model.container.volume();
+    let mut giants = 0;
+    let mut best = (f64::INFINITY, 0.0);
+    for kind in kinds {
+        // Each search tests every giant, and the atoms of the cells around it.
+        let cost = 4.0 * giants as f64 + 3f64.powi(dimensions) * (density * (2.0 * kind.radius).powi(dimensions)).max(1.0);
+        if giants <= MAX_GIANTS.min(atoms / 32) && cost < best.0 {
+            best = (cost, kind.radius);
+        }
+        giants += kind.count;
+    }
+    best.1
+}
+
+/// How many cells at least `width` wide to lay along each axis, with no more than `most` in all.
+pub fn cell_counts(container: &Container, mut width: f64, most: f64) -> IVec3 {
+    width = width.max((container.volume() / most.max(1.0)).powf(1.0 / container.dimensions as f64));
+    loop {
+        let counts = (container.size / width).floor().clamp(DVec3::ONE, DVec3::splat(32_000.0));
+        // A box thinner than one cell has more cells than its volume suggests.
+        if counts.element_product() <= most.max(1.0) {
+            return counts.as_ivec3();
+        }
+        width *= 1.05;
+    }
+}
+
+/// An atom in the grid. It fills one cache line, so that testing a neighbour costs one miss at most.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub struct Site {
+    /// Where the atom was at time `since`.
+    pub position: DVec3,
+    pub velocity: DVec3,
+    pub since: f64,
+    pub kind: u32,
+    next: u32,
+}
+
+impl Site {
+    pub fn position_at(&self, time: f64) -> DVec3 {
+        self.position + self.velocity * (time - self.since)
+    }
+}
+
+/// The face through which an atom leaves its cell, numbered like the sides of the box.
+pub type Face = u8;
+
+/// Room for a search to list its finds in: each an atom and one of its periodic images.
+#[derive(Default)]
+pub struct Finds(Vec<(u32, u32)>);
+
+pub struct Grid {
+    pub container: Container,
+    pub sites: Vec<Site>,
+    /// For each kind.
+    pub radii: Vec<f64>,
+    ordinary_radius: f64,
+    counts: IVec3,
+    width: DVec3,
+    shifts: [DVec3; 32],
+    /// The first atom of each cell. The others follow through `Site::next`.
+    heads: Vec<u32>,
+    cells: Vec<[i16; 3]>,
+    giants: Vec<u32>,
+}
+
+impl Grid {
+    /// A grid whose cells hold `occupancy` atoms on average, or more if the atoms' size demands it.
+    pub fn new(model: &Model, atoms: &[Atom], occupancy: f64) -> Self {
+        let container = model.container;
+        let ordinary_radius = ordinary_radius(model);
+        let counts = cell_counts(&container, 2.0 * ordinary_radius, atoms.len() as f64 / occupancy);
+        let site = |a: &Atom| Site { position: a.position, velocity: a.velocity, since: 0.0, kind: a.kind, next: NOBODY };
+        let shift = |image: usize| IVec3::new(image as i32 % 3, image as i32 / 3 % 3, image as i32 / 9) - 1;
+        let mut grid = Self {
+            container,
+            sites: atoms.iter().map(site).collect(),
+            radii: model.kinds.iter().map(|kind| kind.radius).collect(),
+            ordinary_radius,
+            counts,
+            width: container.size / counts.as_dvec3(),
+            shifts: std::array::from_fn(|image| shift(image).as_dvec3() * container.size),
+            heads: vec![NOBODY; counts.element_product() as usize],
+            cells: vec![[0; 3]; atoms.len()],
+            giants: Vec::new(),
+        };
+        for (i, atom) in atoms.iter().enumerate() {
+            if grid.is_giant(i) {
+                grid.giants.push(i as u32);
+            }
+            grid.link(i, grid.cell_at(atom.position));
+        }
+        grid
+    }
+
+    pub fn radius(&self, i: usize) -> f64 {
+        self.radii[self.sites[i].kind as usize]
+    }
+
+    fn is_giant(&self, i: usize) -> bool {
+        self.radius(i) > self.ordinary_radius
+    }
+
+    fn cell(&self, i: usize) -> IVec3 {
+        IVec3::from_array(self.cells[i].map(i32::from))
+    }
+
+    fn cell_at(&self, position: DVec3) -> IVec3 {
+        (position / self.width).as_ivec3().clamp(IVec3::ZERO, self.counts - 1)
+    }
+
+    fn index(&self, cell: IVec3) -> usize {
+        ((cell.z * self.counts.y + cell.y) * self.counts.x + cell.x) as usize
+    }
+
+    fn link(&mut self, i: usize, cell: IVec3) {
+        self.cells[i] = cell.to_array().map(|c| c as i16);
+        if !self.is_giant(i) {
+            let index = self.index(cell);
+            self.sites[i].next = std::mem::replace(&mut self.heads[index], i as u32);
+        }
+    }
+
+    fn unlink(&mut self, i: usize) {
+        if self.is_giant(i) {
+            return;
+        }
+        let (index, after) = (self.index(self.cell(i)), self.sites[i].next);
+        let mut before = self.heads[index] as usize;
+        if before == i {
+            self.heads[index] = after;
+            return;
+        }
+        while self.sites[before].next as usize != i {
+            before = self.sites[before].next as usize;
+        }
+        self.sites[before].next = after;
+    }
+
+    /// Puts an atom somewhere else in the box.
+    pub fn relocate(&mut self, i: usize, position: DVec3) {
+        self.unlink(i);
+        self.sites[i].position = position;
+        self.link(i, self.cell_at(position));
+    }
+
+    /// When and where an atom flies out of its cell. The outer cells of a walled axis have no outer face.
+    pub fn exit(&self, i: usize) -> (f64, Face) {
+        let (site, cell) = (&self.sites[i], self.cell(i));
+        let mut first = (f64::INFINITY, 0);
+        for axis in 0..3 {
+            let speed = site.velocity[axis];
+            let up = speed > 0.0;
+            let face = cell[axis] + i32::from(up);
+            let open = self.container.periodic[axis] | ((face > 0) & (face < self.counts[axis]));
+            let wait = (f64::from(face) * self.width[axis] - site.position[axis]) / speed;
+            let sooner = open & (speed != 0.0) & (wait < first.0);
+            first = std::hint::select_unpredictable(sooner, (wait, 2 * axis as Face + Face::from(up)), first);
+        }
+        (site.since + first.0, first.1)
+    }
+
+    /// Moves an atom into the cell beyond a face of its own, and across the seam if that is where the face lies.
+    pub fn cross(&mut self, i: usize, face: Face) {
+        let (axis, step) = (usize::from(face / 2), 2 * i32::from(face % 2) - 1);
+        let mut cell = self.cell(i);
+        cell[axis] += step;
+        if !(0..self.counts[axis]).contains(&cell[axis]) {
+            cell[axis] -= step * self.counts[axis];
+            self.sites[i].position[axis] -= f64::from(step) * self.container.size[axis];
+        }
+        self.unlink(i);
+        self.link(i, cell);
+    }
+
+    /// Visits every atom that could touch atom `i` while both stay in their cells, with the shift of its image.
+    /// If `i` has just `entered` through a face, atoms that it could already touch before may be left out.
+    #[inline]
+    pub fn search(&self, i: usize, entered: Option<Face>, finds: &mut Finds, mut visit: impl FnMut(usize, &Site, DVec3)) {
+        let cell = self.cell(i);
+        let mut reach = IVec3::new(1, 1, i32::from(self.container.dimensions == 3));
+        if !self.giants.is_empty() {
+            self.search_giants(i, &mut visit);
+            reach = self.reach(self.radius(i) + self.ordinary_radius).max(reach);
+        }
+        let (mut low, mut high) = (cell - reach, cell + reach);
+        if let Some(face) = entered {
+            let axis = usize::from(face / 2);
+            let layer = if face % 2 == 1 { high[axis] } else { low[axis] };
+            (low[axis], high[axis]) = (layer, layer);
+        }
+        let mut found = self.list_heads(low, high, &mut finds.0);
+        // Each atom appends the next of its cell. That leaves one loop with no branch that depends on the data,
+        // where a loop over each cell's list would be mispredicted at almost every cell.
+        let list = &mut finds.0;
+        let mut done = 0;
+        while done < found {
+            let (j, image) = list[done];
+            let site = &self.sites[j as usize];
+            if found == list.len() {
+                list.resize(2 * found, (NOBODY, 0));
+            }
+            list[found] = (site.next, image);
+            found += usize::from(site.next != NOBODY);
+            done += 1;
+            if j as usize != i {
+                visit(j as usize, site, self.shifts[image as usize % 32]);
+            }
+        }
+    }
+
+    /// How many cells apart two atoms can be when their centres are `distance` apart.
+    fn reach(&self, distance: f64) -> IVec3 {
+        let reach = (distance / self.width).ceil().as_ivec3().min(self.counts);
+        if self.container.dimensions == 3 { reach } else { reach.with_z(0) }
+    }
+
+    /// Lists the first atom of each occupied cell from `low` to `high`, and returns how many there are.
+    #[inline]
+    fn list_heads(&self, low: IVec3, high: IVec3, list: &mut Vec<(u32, u32)>) -> usize {
+        let room = (high - low + 1).element_product() as usize + 1;
+        if list.len() < room {
+            list.resize(room, (NOBODY, 0));
+        }
+        let mut found = 0;
+        let mut add = |head: u32, image: i32| {
+            list[found] = (head, image as u32);
+            found += usize::from(head != NOBODY);
+        };
+        let inside = low.cmpge(IVec3::ZERO).all() && high.cmplt(self.counts).all();
+        if inside {
+            for z in low.z..high.z + 1 {
+                for y in low.y..high.y + 1 {
+                    let row = self.index(IVec3::new(low.x, y, z));
+                    self.heads[row..row + (high.x - low.x + 1) as usize].iter().for_each(|&head| add(head, HOME));
+                }
+            }
+            return found;
+        }
+        let along = |axis: usize| {
+            let count = self.counts[axis];
+            let range = match self.container.periodic[axis] {
+                true => low[axis]..high[axis] + 1,
+                false => low[axis].max(0)..(high[axis] + 1).min(count),
+            };
+            range.map(move |c| {
+                let turn = i32::from(c >= count) - i32::from(c < 0);
+                (c - turn * count, turn)
+            })
+        };
+        for (z, z_turn) in along(2) {
+            for (y, y_turn) in along(1) {
+                for (x, x_turn) in along(0) {
+                    add(self.heads[self.index(IVec3::new(x, y, z))], HOME + 9 * z_turn + 3 * y_turn + x_turn);
+                }
+            }
+        }
+        found
+    }
+
+    #[cold]
+    fn search_giants(&self, i: usize, visit: &mut impl FnMut(usize, &Site, DVec3)) {
+        for giant in self.giants.iter().map(|&giant| giant as usize).filter(|&giant| giant != i) {
+            let (apart, reach) = (self.cell(giant) - self.cell(i), self.reach(self.radius(i) + self.radius(giant)));
+            let turns = |axis: usize| {
+                let most = i32::from(self.container.periodic[axis]);
+                (-most..=most).filter(move |turn| (apart[axis] + turn * self.counts[axis]).abs() <= reach[axis])
+            };
+            for z in turns(2) {
+                for y in turns(1) {
+                    for x in turns(0) {
+                        visit(giant, &self.sites[giant], self.shifts[(HOME + 9 * z + 3 * y + x) as usize]);
+                    }
+                }
+            }
+        }
+    }
+
+    /// The pair that overlaps most, and by what fraction of its contact distance.
+    pub fn deepest_overlap(&self) -> Option<(f64, [usize; 2])> {
+        let mut finds = Finds::default();
+        let mut closest = (1.0, None);
+        for (i, me) in self.sites.iter().enumerate() {
+            let radius = self.radius(i);
+            self.search(i, None, &mut finds, |j, other, shift| {
+                let contact = (radius + self.radii[other.kind as usize]).powi(2);
+                let distance = (other.position + shift).distance_squared(me.position);
+                if distance < closest.0 * contact {
+                    closest = (distance / contact, Some([i.min(j), i.max(j)]));
+                }
+            });
+        }
+        closest.1.map(|pair| (1.0 - closest.0.sqrt(), pair))
+    }
+}

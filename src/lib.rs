@@ -1,0 +1,25 @@
+//! An exact hard-sphere gas on the GPU, checked by an independent CPU engine.
+//!
+//! Load a [`Scene`], start a [`Simulation`] of it, and either advance it yourself or let [`run()`] measure it:
+//!
+//! ```
+#![doc = include_str!("../examples/helium.rs")]
+//! ```
+
+mod cpu;
+mod error;
+mod gpu;
+mod grid;
+pub mod measure;
+pub mod model;
+pub mod run;
+pub mod scene;
+mod simulation;
+pub mod theory;
+pub mod units;
+
+pub use error::{Error, InputError, Result};
+pub use gpu::{Gpu, Profile};
+pub use run::{Summary, run};
+pub use scene::{Overrides, Scene};
+pub use simulation::{Engine, Simulation};

@@ -1,0 +1,83 @@
+//! Places atoms on a close-packed lattice that is stretched to fit the box: fcc in 3D, hexagonal in 2D.
+//!
+//! Both are the black squares of a chessboard: the points of a rectangular grid whose indices have an even sum.
+
+use glam::DVec3;
+use rand::{RngExt, rngs::ChaCha8Rng, seq::SliceRandom};
+
+use crate::model::{Atom, Container, Model};
+
+/// The distance between the planes of a grid with so many along each axis.
+fn spacing(container: &Container, diameter: f64, planes: [usize; 3]) -> DVec3 {
+    DVec3::from_array(std::array::from_fn(|axis| match container.periodic[axis] {
+        true => container.size[axis] / planes[axis] as f64,
+        false if planes[axis] == 1 => f64::INFINITY,
+        false => (container.size[axis] - diameter) / (planes[axis] - 1) as f64,
+    }))
+}
+
+/// The distance between the nearest two sites.
+fn closest(spacing: DVec3) -> f64 {
+    let [x, y, z] = spacing.to_array();
+    (2.0 * spacing.min_element()).min(x.hypot(y)).min(y.hypot(z)).min(z.hypot(x))
+}
+
+/// The numbers of planes that hold `atoms` sites as far apart as possible, if that is far enough.
+fn best_planes(container: &Container, diameter: f64, atoms: usize) -> Option<[usize; 3]> {
+    let mut axes = [0, 1, 2];
+    axes.sort_by(|&a, &b| container.size[a].total_cmp(&container.size[b]));
+    // The pattern repeats every two planes, so only an even number can wrap.
+    let stride = |axis: usize| 1 + usize::from(container.periodic[axis]);
+    let choices = |axis: usize, most: usize| {
+        (stride(axis)..=most.min((2.0 * container.size[axis] / diameter) as usize + 1).max(2)).step_by(stride(axis))
+    };
+    let mut best = (diameter, None);
+    for short in choices(axes[0], 2 * atoms).filter(|&planes| planes == 1 || container.dimensions == 3) {
+        for middle in choices(axes[1], 2 * atoms / short) {
+            let mut planes = [0; 3];
+            (planes[axes[0]], planes[axes[1]]) = (short, middle);
+            planes[axes[2]] = (2 * atoms - 1).div_ceil(short * middle).next_multiple_of(stride(axes[2]));
+            let distance = closest(spacing(container, diameter, planes));
+            if distance > best.0 {
+                best = (distance, Some(planes));
+            }
+        }
+    }
+    best.1
+}
+
+/// Fills `atoms`, or returns false if no lattice fits. Vacant sites, and which species goes where, are random.
+pub fn place(model: &Model, atoms: &mut Vec<Atom>, rng: &mut ChaCha8Rng) -> bool {
+    let (container, count) = (&model.container, model.atoms());
+    let diameter = model.range(|kind| 2.0 * kind.radius).map_or(0.0, |range| range.1);
+    let Some(planes) = best_planes(container, diameter, count) else { return false };
+    // The outer planes stand off the walls by as much as the atoms stand off each other, if that leaves room.
+    let roomy = diameter + 0.5 * (closest(spacing(container, diameter, planes)) - diameter).min(0.1 * diameter);
+    let margin = if closest(spacing(container, roomy, planes)) > diameter { roomy } else { diameter };
+    let step = spacing(container, margin, planes);
+    let coordinate = |axis: usize, plane: usize| match container.periodic[axis] {
+        true => (plane as f64 + 0.5) * step[axis],
+        false if planes[axis] == 1 => 0.5 * container.size[axis],
+        false => 0.5 * margin + plane as f64 * step[axis],
+    };
+
+    let mut kinds: Vec<u32> = (0..).zip(&model.kinds).flat_map(|(k, kind)| std::iter::repeat_n(k, kind.count)).collect();
+    if model.kinds.len() > 1 {
+        kinds.shuffle(rng);
+    }
+    let mut sites_left = planes.iter().product::<usize>().div_ceil(2) as u64;
+    atoms.reserve_exact(count);
+    for z in 0..planes[2] {
+        for y in 0..planes[1] {
+            for x in ((y + z) % 2..planes[0]).step_by(2) {
+                if rng.random_range(0..sites_left) < (count - atoms.len()) as u64 {
+                    let position = DVec3::new(coordinate(0, x), coordinate(1, y), coordinate(2, z));
+                    atoms.push(Atom { position, velocity: DVec3::ZERO, kind: kinds[atoms.len()] });
+                }
+                sites_left -= 1;
+            }
+        }
+    }
+    atoms.sort_by_key(|atom| atom.kind);
+    true
+}

@@ -1,0 +1,248 @@
+//! Scenes: from a TOML file with units to a checked start with no overlaps.
+
+mod document;
+mod lattice;
+mod read;
+mod scatter;
+mod section;
+mod start;
+mod velocities;
+
+use std::io::Read;
+
+use glam::DVec3;
+
+use crate::{
+    Error, Result,
+    model::{Kind, MAX_SPECIES, Model},
+    theory,
+    units::{Units, grouped},
+};
+use document::{Node, Origin};
+pub use section::parse_count;
+
+/// The built-in scenes: each one's name and the text of its file.
+pub const BUILT_IN: &[(&str, &str)] = &[
+    ("helium", include_str!("../../scenes/helium.toml")),
+    ("fluid", include_str!("../../scenes/fluid.toml")),
+];
+
+/// The most atoms in a scene: ids and cell indices are 32 bits wide.
+pub const MAX_ATOMS: u64 = 500_000_000;
+const MAX_FILE_BYTES: u64 = 16 << 20;
+/// Fewer balls than this, with no gas, have no temperature worth the name.
+const FEW_BALLS: usize = 32;
+
+/// A system and how to run it. Values are in the scene's `units`.
+#[derive(Clone, Debug)]
+pub struct Scene {
+    pub title: String,
+    /// What to watch for, in a sentence.
+    pub lesson: String,
+    pub seed: u64,
+    pub units: Units,
+    /// Its kinds are the `balls`, and then the `gases`.
+    model: Model,
+    balls: Vec<Ball>,
+    gases: Vec<Gas>,
+    /// Averages start here.
+    pub warm_up: f64,
+    until: Option<f64>,
+    pub view: View,
+}
+
+#[derive(Clone, Debug)]
+struct Gas {
+    name: String,
+    temperature: f64,
+    speeds: Speeds,
+    trails: usize,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Speeds {
+    #[default]
+    Maxwell,
+    Equal,
+}
+
+#[derive(Clone, Debug)]
+struct Ball {
+    position: DVec3,
+    velocity: DVec3,
+    trail: bool,
+    origin: Origin,
+}
+
+/// How a scene is first shown.
+#[derive(Clone, Debug)]
+pub struct View {
+    pub color: Coloring,
+    /// How much of its past a trail shows, as a time.
+    pub trail_length: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Coloring {
+    #[default]
+    Speed,
+    Species,
+}
+
+/// Changes to a scene as it is read, as the command line's options make them.
+#[derive(Clone, Debug, Default)]
+pub struct Overrides {
+    /// Each is `KEY=VALUE`, such as `gas.0.temperature=77 K`.
+    pub set: Vec<String>,
+    /// A time, with or without a unit.
+    pub until: Option<String>,
+    pub seed: Option<u64>,
+    /// See [`Scene::with_atoms`].
+    pub atoms: Option<u64>,
+}
+
+/// The text of a built-in scene.
+pub fn built_in(name: &str) -> Result<&'static str> {
+    BUILT_IN.iter().find(|scene| scene.0.eq_ignore_ascii_case(name)).map(|scene| scene.1).ok_or_else(|| {
+        let names: Vec<_> = BUILT_IN.iter().map(|scene| scene.0).collect();
+        Error::input(format!("there is no built-in scene \"{name}\"")).with_help(section::suggestion(name, &names))
+    })
+}
+
+fn checked_count(atoms: u64) -> Result<usize> {
+    let message = || format!("{} atoms are more than any memory holds: the limit is {}", grouped(atoms), grouped(MAX_ATOMS));
+    if atoms <= MAX_ATOMS { Ok(atoms as usize) } else { Err(Error::input(message())) }
+}
+
+impl Scene {
+    /// Reads a built-in scene by its name, or a TOML file by its path.
+    pub fn load(name: &str, overrides: &Overrides) -> Result<Self> {
+        let path = std::path::Path::new(name);
+        match built_in(name) {
+            Ok(text) => return Self::parse(text, name, overrides),
+            Err(unknown) if !path.exists() && !name.contains(['.', '/', '\\']) => return Err(unknown),
+            Err(_) => {}
+        }
+        let mut bytes = Vec::new();
+        std::fs::File::open(path)
+            .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
+            .map_err(|error| Error::input(format!("cannot read {name}: {error}")))?;
+        if bytes.len() as u64 > MAX_FILE_BYTES {
+            return Err(Error::input(format!("{name} is larger than a scene file may be: {} MiB", MAX_FILE_BYTES >> 20)));
+        }
+        let text = String::from_utf8(bytes).map_err(|_| Error::input(format!("{name} is not UTF-8 text: save it as UTF-8")))?;
+        Self::parse(&text, name, overrides)
+    }
+
+    /// Reads the text of a scene file. Messages call it `name`.
+    pub fn parse(text: &str, name: &str, overrides: &Overrides) -> Result<Self> {
+        let mut document = Node::parse(text, name)?;
+        for setting in &overrides.set {
+            let option = format!("--set {setting}");
+            let (key, value) = setting.split_once('=').ok_or_else(|| Error::input(format!("{option}: write KEY=VALUE")))?;
+            document.set(key, Node::from_option(value, &option))?;
+        }
+        if let Some(until) = &overrides.until {
+            document.set("run.until", Node::from_option(until, &format!("--until {until}")))?;
+        }
+        let mut scene = read::scene(&document, name)?;
+        scene.seed = overrides.seed.unwrap_or(scene.seed);
+        checked_count(scene.model.atoms() as u64)?;
+        overrides.atoms.map_or(Ok(scene.clone()), |atoms| scene.with_atoms(atoms))
+    }
+
+    /// The same scene with this many atoms of gas, in a box scaled to keep their density.
+    pub fn with_atoms(&self, atoms: u64) -> Result<Self> {
+        let (atoms, before) = (checked_count(atoms)?, self.gas_atoms());
+        if before == 0 {
+            return Err(Error::input("the scene has no gas whose number of atoms could be changed"));
+        }
+        let mut scene = self.clone();
+        // Rounding the running total keeps both the sum and the proportions.
+        let (mut counted, mut given) = (0, 0);
+        for (kind, gas) in scene.model.kinds[self.balls.len()..].iter_mut().zip(&mut scene.gases) {
+            counted += kind.count;
+            kind.count = (counted as f64 * atoms as f64 / before as f64).round() as usize - given;
+            given += kind.count;
+            gas.trails = gas.trails.min(kind.count);
+        }
+        let ratio = if atoms > 0 { atoms as f64 / before as f64 } else { 1.0 };
+        let stretch = ratio.powf(1.0 / self.model.container.dimensions as f64);
+        scene.model.container.size *= stretch;
+        scene.balls.iter_mut().for_each(|ball| ball.position *= stretch);
+        Ok(scene)
+    }
+
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    /// How many atoms were placed by hand. They have the lowest ids, in the order of the file.
+    pub fn balls(&self) -> usize {
+        self.balls.len()
+    }
+
+    pub fn gas_atoms(&self) -> usize {
+        self.model.atoms() - self.balls.len()
+    }
+
+    pub fn trails(&self) -> usize {
+        self.gases.iter().map(|gas| gas.trails).sum::<usize>() + self.balls.iter().filter(|ball| ball.trail).count()
+    }
+
+    fn gas_kinds(&self) -> impl Iterator<Item = (&Gas, &Kind)> {
+        self.gases.iter().zip(&self.model.kinds[self.balls.len()..])
+    }
+
+    /// Whether the scene is a few balls, with an energy and a momentum but no temperature or pressure.
+    pub fn is_mechanics(&self) -> bool {
+        (self.gas_atoms() == 0 && self.balls.len() < FEW_BALLS) || self.model.freedom() == 0
+    }
+
+    pub fn species_name(&self, species: usize) -> &str {
+        let shared = species + 1 == MAX_SPECIES && self.gases.len() + usize::from(!self.balls.is_empty()) > MAX_SPECIES;
+        if shared { "others" } else { self.gases.get(species).map_or("balls", |gas| &gas.name) }
+    }
+
+    /// The kinetic energy that one atom of a gas is given.
+    fn energy_per_atom(&self, gas: &Gas) -> f64 {
+        let atoms = self.gas_atoms();
+        let constraints = if atoms > 1 { self.model.container.periodic_axes().count() } else { 0 };
+        let freedom = self.model.container.dimensions as f64 - constraints as f64 / atoms.max(1) as f64;
+        0.5 * freedom * self.units.boltzmann() * gas.temperature
+    }
+
+    /// The kinetic energy at time 0.
+    pub fn energy(&self) -> f64 {
+        let balls = self.balls.iter().zip(&self.model.kinds).map(|(ball, kind)| 0.5 * kind.mass * ball.velocity.length_squared());
+        balls.chain(self.gas_kinds().map(|(gas, kind)| kind.count as f64 * self.energy_per_atom(gas))).sum()
+    }
+
+    /// kT at time 0, as if the atoms had shared their energy.
+    pub fn thermal_energy(&self) -> f64 {
+        2.0 * self.energy() / self.model.freedom().max(1) as f64
+    }
+
+    /// The root of the mean square speed, weighted by mass.
+    pub fn typical_speed(&self) -> f64 {
+        if self.energy() > 0.0 { (2.0 * self.energy() / self.model.total(|kind| kind.mass)).sqrt() } else { 0.0 }
+    }
+
+    /// Roughly how long an atom flies straight, before it meets another or has crossed the box.
+    pub fn flight_time(&self) -> f64 {
+        let crossing = self.model.container.size.max_element() / self.typical_speed();
+        let time = crossing.min(theory::mean_free_time(&self.model, self.thermal_energy()));
+        if time.is_finite() { time } else { 1.0 }
+    }
+
+    /// When a run ends. Unless the scene says, that is once its averages are good to about a third of a percent.
+    pub fn until(&self) -> f64 {
+        let flights = if self.is_mechanics() || self.energy() == 0.0 { 10.0 } else { 1e5 / self.model.atoms() as f64 };
+        self.until.unwrap_or_else(|| {
+            let time = self.warm_up + flights.max(10.0) * self.flight_time();
+            // Two significant digits, upwards.
+            let digit = time.log10().floor() as i32 - 1;
+            format!("{}e{digit}", (time / 10f64.powi(digit)).ceil()).parse().unwrap_or(time)
+        })
+    }
+}

@@ -1,0 +1,11 @@
+//! Closed forms to set beside the measurements. `docs/model.md` gives their sources and conditions.
+
+mod bulk;
+mod equilibrium;
+mod speeds;
+
+pub use equilibrium::{Equilibrium, equilibrium};
+pub use speeds::{SpeedLaw, mean_free_time, speed_memory};
+
+/// A prediction, or the reason why there is none.
+pub type Theory<T = f64> = Result<T, &'static str>;
