@@ -20,6 +20,9 @@ pub enum Error {
     #[diagnostic(help("install your GPU's driver, or a software one (on Debian and Ubuntu: mesa-vulkan-drivers)"))]
     NoAdapter,
 
+    #[error("no window could be opened: {0}")]
+    NoWindow(String),
+
     #[error("the GPU failed: {0}")]
     Device(String),
 }

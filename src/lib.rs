@@ -12,11 +12,14 @@ mod gpu;
 mod grid;
 pub mod measure;
 pub mod model;
+pub mod render;
 pub mod run;
 pub mod scene;
 mod simulation;
 pub mod theory;
 pub mod units;
+#[cfg(feature = "viewer")]
+pub mod viewer;
 
 pub use error::{Error, InputError, Result};
 pub use gpu::{Gpu, Profile};

@@ -42,6 +42,8 @@ pub struct Simulation {
     /// The thermal energy by which speeds are binned: that of the start.
     kt: f64,
     note: Option<String>,
+    /// Where the trails begin.
+    first_corners: Vec<Corner>,
 }
 
 impl Simulation {
@@ -77,7 +79,12 @@ impl Simulation {
             None => Core::Cpu(Box::new(CpuEngine::new(start))),
         };
         let kt = 2.0 * start.model.kinetic_energy(&start.atoms) / start.model.freedom().max(1) as f64;
-        Ok(Self { core, model: start.model.clone(), kt: if kt > 0.0 { kt } else { 1.0 }, note: None })
+        let corner = |&id: &u32| {
+            let Atom { position, velocity, .. } = start.atoms[id as usize];
+            Corner { id, time: 0.0, position, velocity }
+        };
+        let first_corners = start.trails.iter().map(corner).collect();
+        Ok(Self { core, first_corners, model: start.model.clone(), kt: if kt > 0.0 { kt } else { 1.0 }, note: None })
     }
 
     pub fn model(&self) -> &Model {
@@ -144,13 +151,13 @@ impl Simulation {
     }
 
     /// The bounces of the atoms that have trails, from the last call up to the last [`read`](Self::read).
-    /// They are kept only once this has been called, so call it at the start.
+    /// They are kept only once this has been called, so call it at time 0, when it gives the start of each trail.
     pub fn take_corners(&mut self) -> Vec<Corner> {
         let corners = match &mut self.core {
             Core::Cpu(engine) => &mut engine.corners,
             Core::Gpu(engine) => &mut engine.corners,
         };
-        corners.replace(Vec::new()).unwrap_or_default()
+        corners.replace(Vec::new()).unwrap_or_else(|| std::mem::take(&mut self.first_corners))
     }
 
     /// Writes the atoms into a buffer of [`Sprite`]s on `gpu`, where the GPU engine must be running too.

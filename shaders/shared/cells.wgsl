@@ -15,9 +15,9 @@ fn tag_of(position: vec3<u32>) -> u32 {
 }
 
 // Never more than the true distance plus the length of a tag's step on each axis, squared.
-fn tag_distance_squared(a: u32, b: u32) -> f32 {
+fn tag_distance_squared(a: u32, b: u32, unit: vec3<f32>) -> f32 {
     let shifts = vec3(22u, 12u, 2u);
     let top = vec3(0xffc00000u);
-    let r = vec3<f32>(bitcast<vec3<i32>>(((vec3(b) << shifts) & top) - ((vec3(a) << shifts) & top))) * setup.tag_unit;
+    let r = vec3<f32>(bitcast<vec3<i32>>(((vec3(b) << shifts) & top) - ((vec3(a) << shifts) & top))) * unit;
     return dot(r, r);
 }

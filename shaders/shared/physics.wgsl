@@ -80,6 +80,47 @@ fn wall_hit(leg: Leg, radius: f32, end: u32) -> Hit {
     return hit;
 }
 
+// The leading 12 bits of a number. The product of two of these is exact.
+fn leading(x: f32) -> f32 { return bitcast<f32>(bitcast<u32>(x) & 0xfffff000u); }
+
+// My velocity after an elastic hit along `normal`: mine, plus 2 M / (m + M) times the relative velocity along it.
+//
+// Plain f32 would put several roundings into the energy at every hit, and a GPU's division always errs the same way.
+// So each quantity is split into a short part, whose arithmetic is exact, and a small remainder whose errors
+// do not matter. Only the last addition rounds.
+fn deflect(normal: vec3<f32>, mine: vec3<f32>, theirs: vec3<f32>, m: f32, their_m: f32) -> vec3<f32> {
+    let r = 1024.0 * normal;
+    let r_whole = round(r);
+    let r_rest = r - r_whole;
+    // A power of two that brings every component under 1,024.
+    let larger = max(abs(mine), abs(theirs));
+    let exponent = max(bitcast<u32>(max(larger.x, max(larger.y, larger.z))) & 0x7f800000u, 0x10000000u);
+    let a = mine * bitcast<f32>(0x83800000u - exponent);
+    let b = theirs * bitcast<f32>(0x83800000u - exponent);
+    let a_rest = a - round(a);
+
+    // The relative velocity is `along` times r, plus a part across r. What a first guess leaves along r corrects it.
+    let along = round(1024.0 * dot(r, b - a) / dot(r, r)) / 1024.0;
+    let across = (round(b) - round(a)) - along * r_whole;
+    let across_rest = (across - round(across)) + ((b - round(b)) - a_rest) - along * r_rest;
+    let along_rest = (dot(r_whole, round(across)) + (dot(r, across_rest) + dot(r_rest, round(across)))) / dot(r, r);
+    if along + along_rest >= 0.0 { return mine; } // a graze that was over before its tick came
+
+    var share = 1.0;
+    var share_rest = 0.0;
+    if MIXED && m != their_m {
+        share = leading(2.0 * their_m / (m + their_m));
+        let unshared = ((2.0 * their_m - share * leading(their_m)) - share * leading(m))
+            - share * ((their_m - leading(their_m)) + (m - leading(m)));
+        share_rest = unshared / (m + their_m);
+    }
+    let push = leading(share * along);
+    let push_rest = (share * along - push) + share_rest * along + (share + share_rest) * along_rest;
+    let after = (round(a) + push * r_whole) + (a_rest + push * r_rest + push_rest * r);
+    // A component that the hit does not touch keeps its bits.
+    return select(after * bitcast<f32>(exponent - 0x04800000u), mine, r == vec3(0.0));
+}
+
 // The leg that follows a hit. `other` and `other_mass` mean nothing if the partner is a wall.
 fn bounce(me: Leg, mass: f32, other: Leg, other_mass: f32, hit: Hit) -> Leg {
     let position = position_at(me, hit.tick);
@@ -87,16 +128,12 @@ fn bounce(me: Leg, mass: f32, other: Leg, other_mass: f32, hit: Hit) -> Leg {
         let normal = vec3(0u, 1u, 2u) == vec3((hit.partner - WALL) / 2u);
         return Leg(position, hit.tick, select(me.velocity, -me.velocity, normal), hit.partner);
     }
-    // Dividing by the same number every time rounds the same way every time, and the energy drifts.
-    // So the normal is stretched at random, and the masses are not added before they are scaled.
-    let stretch = bitcast<f32>(0x3f800000u | (hash(hit.tick) >> 9u));
-    let r = stretch * separation(position, position_at(other, hit.tick));
-    let rr = dot(r, r);
-    let above = 2.0 * min(dot(r, other.velocity - me.velocity), 0.0) * other_mass;
-    let below = fma(rr, max(mass, other_mass), rr * min(mass, other_mass));
-    let rough = above / below;
-    let push = rough + fma(-rough, below, above) / below; // a GPU's division is approximate, and biased
+    let r = separation(position, position_at(other, hit.tick));
     // Equal masses that meet along an axis swap that component. Rounding would leave a row of them chattering.
-    let swap = (abs(r) == vec3(abs(r.x) + abs(r.y) + abs(r.z))) & vec3(mass == other_mass && above < 0.0);
-    return Leg(position, hit.tick, select(me.velocity + r * push, other.velocity, swap), hit.partner);
+    let on_axis = abs(r) == vec3(abs(r.x) + abs(r.y) + abs(r.z));
+    let swap = on_axis & vec3(mass == other_mass && dot(r, other.velocity - me.velocity) < 0.0);
+    // A fast-math compiler may undo the care that `deflect` takes. A random length then keeps its rounding unbiased.
+    let stretch = bitcast<f32>(0x3f800000u | (hash(hit.tick) >> 9u));
+    let velocity = deflect(stretch * normalize(r), me.velocity, other.velocity, mass, other_mass);
+    return Leg(position, hit.tick, select(velocity, other.velocity, swap), hit.partner);
 }

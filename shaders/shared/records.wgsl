@@ -33,6 +33,8 @@ override WALLS = true;
 override MIXED = true;
 // A periodic axis is so short that an atom can reach two images of another.
 override NARROW = false;
+// Few atoms bounce in a window. Those that do search the grid for each leg, which spares all the others a full list.
+override THIN = false;
 
 struct Atom { position: vec3<u32>, id: u32, velocity: vec3<f32>, kind: u32 } // `kind` may have HAS_TRAIL set
 struct Kind { mass: f32, radius: f32, species: u32 }

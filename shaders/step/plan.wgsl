@@ -22,9 +22,9 @@ fn plan() {
     let span = clamp(next_span(), MIN_SPAN, TICKS);
     control.span = span;
     control.leash = setup.leash * clamp(1.5 * f32(span) / f32(TICKS), 1.0 / 64.0, 1.0);
-    // The fastest atom flies almost the longest leash in a whole window. The mask leaves 12 significant bits.
+    // The fastest atom flies almost the longest leash in a whole window.
     let top_speed = max(bitcast<f32>(atomicExchange(&control.top_speed, 0u)), SLOWEST);
-    control.tick_time = bitcast<f32>(bitcast<u32>(0.999 * setup.leash / top_speed / f32(TICKS)) & 0xfffff000u);
+    control.tick_time = leading(0.999 * setup.leash / top_speed / f32(TICKS));
     atomicStore(&control.dropped, 0u);
     atomicStore(&control.legs, 0u);
     atomicStore(&control.listed, 0u);

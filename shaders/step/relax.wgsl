@@ -48,13 +48,17 @@ fn contact_with(i: u32, me: Leg, radius: f32, j: u32) -> Contact {
     return first;
 }
 
-// The first contact of my leg with anything but atom `ignored`.
-fn first_contact(i: u32, me: Leg, radius: f32, ignored: u32) -> Contact {
+// The first contact of my leg with anything but atom `ignored`. Past tick `leash`, some may be missed.
+fn first_contact(i: u32, me: Leg, radius: f32, leash: u32, ignored: u32) -> Contact {
     var first = Contact(wall_hit(me, radius, end), NOBODY, true);
-    let listed = lists[i * setup.row];
-    var start = i * setup.row + 1u;
-    if listed >= setup.row { start = lists[start]; }
-    for (var slot = start; slot < start + listed; slot++) {
+    var list: List;
+    if THIN {
+        let sweep = sweep_of(me, min(first.hit.tick, leash + 1u));
+        list = list_neighbours(i, sweep.center, radius + sweep.radius + control.leash);
+    } else {
+        list = stored_list(i);
+    }
+    for (var slot = list.first; slot < list.end; slot++) {
         let j = lists[slot];
         let contact = contact_with(i, me, radius, j);
         if j != ignored && contact.hit.tick < end && comes_first(contact.hit, first.hit) { first = contact; }
@@ -110,9 +114,9 @@ fn retrace(i: u32) {
             lower_horizon(this_round, me.tick);
             break;
         }
-        let contact = first_contact(i, me, kind.radius, refuted);
-        let hit = contact.hit;
         let leash = leash_tick(home, me);
+        let contact = first_contact(i, me, kind.radius, leash, refuted);
+        let hit = contact.hit;
         if leash + 1u < hit.tick { lower_horizon(this_round, leash); }
         if hit.partner == NOBODY { break; }
 

@@ -63,7 +63,13 @@ fn load(args: &SceneArgs) -> Result<Scene> {
 
 fn view(args: &SceneArgs) -> Result<Outcome> {
     let scene = load(args)?;
-    run(&scene, args.options.engine, false)
+    match gasbox::viewer::open(&scene, args.options.engine) {
+        Err(why @ (Error::NoWindow(_) | Error::NoAdapter)) => {
+            eprintln!("Running in the terminal, because {why}.");
+            run(&scene, args.options.engine, false)
+        }
+        closed => closed.map(|()| Outcome::text(String::new())),
+    }
 }
 
 fn run(scene: &Scene, engine: Engine, json: bool) -> Result<Outcome> {

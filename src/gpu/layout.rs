@@ -21,13 +21,13 @@ const MAX_MASS_RATIO: f64 = 1e6;
 const MAX_LEASH: f64 = 32.0;
 /// The most atoms that one thread may have to test in its survey.
 const MAX_CANDIDATES: f64 = 20_000.0;
+/// Below this packing, so few atoms bounce in a window that only they should search far.
+const THIN_PACKING: f64 = 0.08;
+/// Words for each atom's own list of neighbours.
+const ROW: u64 = 16;
 const BLOCK: u64 = 1024;
 /// Pools have room for at least so many entries, since a small scene may have all its atoms in one heap.
 const SMALL_POOL: u64 = 1 << 16;
-
-fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
 
 pub struct Layout {
     pub setup: Setup,
@@ -61,12 +61,16 @@ fn reach_for(neighbours: f64, model: &Model) -> f64 {
 }
 
 /// How far an atom may stray within a window. A longer leash means fewer windows, but more neighbours and rounds.
-fn best_leash(model: &Model, radius: f64, smallest: f64) -> f64 {
-    let packing = model.packing();
+fn best_leash(model: &Model, thin: bool, radius: f64) -> f64 {
     // With few atoms the cost is in the dispatches, whatever they do.
-    let neighbours = knob("NB", if model.atoms() < 2000 { 12.0 } else { 4.0 + 10.0 * packing.min(0.4) });
-    let leash = (0.5 * reach_for(neighbours, model) - radius).max(knob("ML", 0.3) * radius * (0.8 - packing).max(0.05) / 0.35);
-    leash.min(MAX_LEASH * 2.0 * smallest)
+    let neighbours = match (thin, model.atoms() < 2000) {
+        (true, true) => 50.0,
+        (true, false) => 20.0,
+        (false, true) => 10.0,
+        (false, false) => 6.0,
+    };
+    // In a dense gas the nearest shell alone holds more than that, so the leash follows the gaps between atoms.
+    (0.5 * reach_for(neighbours, model) - radius).max(0.8 * radius * (0.8 - model.packing()).max(0.05))
 }
 
 impl Layout {
@@ -76,9 +80,10 @@ impl Layout {
         let (smallest, largest) = model.range(|kind| kind.radius).unwrap_or((scale.length / 4.0, scale.length / 4.0));
         let radius = grid::ordinary_radius(model).max(smallest);
         check_precision(model, smallest)?;
+        let thin = model.packing() < THIN_PACKING;
 
         // Two legs that meet start at most a diameter and four leashes apart, and the nearest image must be theirs.
-        let mut leash = best_leash(model, radius, smallest).min(container.size.max_element() / 2.0);
+        let mut leash = best_leash(model, thin, radius).min(MAX_LEASH * 2.0 * smallest).min(container.size.max_element());
         let mut period = DVec3::ZERO;
         for axis in container.periodic_axes() {
             let size = container.size[axis];
@@ -91,7 +96,7 @@ impl Layout {
         }
         let slack = 1e-6 * container.size.max_element();
         let reach = 2.0 * (radius + leash) + slack;
-        let cells = grid::cell_counts(container, reach * knob("CW", 1.0), (2 * n) as f64);
+        let cells = grid::cell_counts(container, if thin { 0.6 * reach } else { reach }, n as f64);
         let width = container.size / cells.as_dvec3();
         let volume = ball_volume(1.0, container.dimensions);
         let within = |reach: f64| n as f64 * (volume * reach.powi(container.dimensions as i32) / container.volume()).min(1.0);
@@ -105,7 +110,6 @@ impl Layout {
         let tag_step = scale.step * tag_shift.map(f64::exp2);
         let alike = model.kinds.len() == 1 && tag_step.length() < 0.05 * reach;
 
-        let row = if within(reach) < 3.0 { 8 } else { 16 };
         let giants = model.total(|kind| f64::from(kind.radius > radius));
         let giants_lists = model.total(|kind| if kind.radius > radius { within(kind.radius + reach) } else { 0.0 });
         let list_room = 4 * n + 4 * SMALL_POOL + giants_lists as u64;
@@ -132,7 +136,7 @@ impl Layout {
             cells: cells.into(),
             giant_cell: giant_cell as u32,
             periodic,
-            row: row as u32,
+            row: ROW as u32,
             tag_shift: tag_shift.as_uvec3().into(),
             list_room: list_room as u32,
             tag_unit: device(tag_step / f64::from(1 << 22)),
@@ -156,13 +160,13 @@ impl Layout {
         let bytes = Bytes {
             atoms: n * size_of::<records::Atom>() as u64,
             legs: leg_room * size_of::<records::Leg>() as u64,
-            lists: 4 * (row * n + list_room),
+            lists: 4 * (ROW * n + list_room),
             words: 4 * (links + leg_room),
             marks: 4 * (tags + 2 * n),
             corners: (corner_room + 1 + u64::from(MAX_LEGS) * trails as u64) * size_of::<records::Corner>() as u64,
         };
         let variant =
-            Variant { group: group as u32, walls: container.has_walls(), mixed: !alike, narrow: period != DVec3::ZERO };
+            Variant { group: group as u32, walls: container.has_walls(), mixed: !alike, narrow: period != DVec3::ZERO, thin };
         Ok(Self { setup, variant, groups, bytes })
     }
 }

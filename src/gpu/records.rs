@@ -1,4 +1,4 @@
-//! The Rust twins of the records and constants in `shaders/shared/records.wgsl`, where their fields are explained.
+//! The Rust twins of the records and constants that the shaders declare, and explain.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -74,6 +74,21 @@ records! {
     }
 
     struct Order { remaining: f32, force: u32, rounds: u32, seen: u32, tick: u32, per_kt: f32, per_speed: f32 }
+
+    // From `shaders/draw/frame.wgsl`.
+    struct Frame {
+        view_from_world: [[f32; 4]; 4],
+        focus: [f32; 2],
+        pixels: [f32; 2],
+        background: [f32; 3],
+        near: f32,
+        speed_colors: [[f32; 4]; 5],
+        by_species: u32,
+        is_flat: u32,
+        fog_start: f32,
+        fog_depth: f32,
+    }
+    struct Look { color: [f32; 3], radius: f32 }
 
     struct Control {
         tick_time: f32,

@@ -53,17 +53,17 @@ pub static SCAN_BLOCKS: Stage = stage!("scan_blocks", ["step/scan"], [Setup, Blo
 pub static SCAN_CELLS: Stage = stage!("scan_cells", ["step/scan"], [Setup, Words, Marks, Blocks]);
 pub static SCATTER: Stage = stage!(
     "scatter",
-    ["shared/cells", "step/plan", "step/scatter"],
+    ["shared/physics", "shared/cells", "step/plan", "step/scatter"],
     [Setup, Control, Atoms, Kinds, Lists, Words, Marks]
 );
 pub static SURVEY: Stage = stage!(
     "survey",
-    ["shared/physics", "shared/paths", "shared/cells", "shared/queue", "step/survey"],
+    ["shared/physics", "shared/paths", "shared/cells", "shared/queue", "shared/neighbours", "step/survey"],
     [Setup, Control, Atoms, Kinds, Legs, Lists, Words, Marks, Launches]
 );
 pub static RELAX: Stage = stage!(
     "relax",
-    ["shared/physics", "shared/paths", "shared/queue", "step/relax"],
+    ["shared/physics", "shared/paths", "shared/cells", "shared/queue", "shared/neighbours", "step/relax"],
     [Setup, Step, Control, Atoms, Kinds, Legs, Lists, Words, Marks, Launches]
 );
 pub static LOOK: Stage = stage!(
@@ -89,15 +89,17 @@ pub struct Variant {
     pub walls: bool,
     pub mixed: bool,
     pub narrow: bool,
+    pub thin: bool,
 }
 
 impl Variant {
-    pub fn constants(self) -> [(&'static str, f64); 4] {
+    pub fn constants(self) -> [(&'static str, f64); 5] {
         [
             ("GROUP", self.group.into()),
             ("WALLS", self.walls.into()),
             ("MIXED", self.mixed.into()),
             ("NARROW", self.narrow.into()),
+            ("THIN", self.thin.into()),
         ]
     }
 }

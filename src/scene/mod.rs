@@ -235,9 +235,12 @@ impl Scene {
         if time.is_finite() { time } else { 1.0 }
     }
 
-    /// When a run ends. Unless the scene says, that is once its averages are good to about a third of a percent.
+    /// When a run ends. Unless the scene says, that is once its averages are good to about half a percent.
     pub fn until(&self) -> f64 {
-        let flights = if self.is_mechanics() || self.energy() == 0.0 { 10.0 } else { 1e5 / self.model.atoms() as f64 };
+        // In a thin gas most flights end at a wall. If nearly all do, the collision rate is not worth waiting for.
+        let flights_per_collision = (theory::mean_free_time(&self.model, self.thermal_energy()) / self.flight_time()).min(4.0);
+        let is_gas = !self.is_mechanics() && self.energy() > 0.0;
+        let flights = if is_gas { 1e5 * flights_per_collision / self.model.atoms() as f64 } else { 0.0 };
         self.until.unwrap_or_else(|| {
             let time = self.warm_up + flights.max(10.0) * self.flight_time();
             // Two significant digits, upwards.
