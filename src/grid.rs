@@ -22,7 +22,8 @@ pub fn ordinary_radius(model: &Model) -> f64 {
     let mut best = (f64::INFINITY, 0.0);
     for kind in kinds {
         // Each search tests every giant, and the atoms of the cells around it.
-        let cost = 4.0 * giants as f64 + 3f64.powi(dimensions) * (density * (2.0 * kind.radius).powi(dimensions)).max(1.0);
+        let cost =
+            4.0 * giants as f64 + 3f64.powi(dimensions) * (density * (2.0 * kind.radius).powi(dimensions)).max(1.0);
         if giants <= MAX_GIANTS.min(atoms / 32) && cost < best.0 {
             best = (cost, kind.radius);
         }
@@ -90,7 +91,8 @@ impl Grid {
         let container = model.container;
         let ordinary_radius = ordinary_radius(model);
         let counts = cell_counts(&container, 2.0 * ordinary_radius, atoms.len() as f64 / occupancy);
-        let site = |a: &Atom| Site { position: a.position, velocity: a.velocity, since: 0.0, kind: a.kind, next: NOBODY };
+        let site =
+            |a: &Atom| Site { position: a.position, velocity: a.velocity, since: 0.0, kind: a.kind, next: NOBODY };
         let shift = |image: usize| IVec3::new(image as i32 % 3, image as i32 / 3 % 3, image as i32 / 9) - 1;
         let mut grid = Self {
             container,
@@ -196,7 +198,13 @@ impl Grid {
     /// Visits every atom that could touch atom `i` while both stay in their cells, with the shift of its image.
     /// If `i` has just `entered` through a face, atoms that it could already touch before may be left out.
     #[inline]
-    pub fn search(&self, i: usize, entered: Option<Face>, finds: &mut Finds, mut visit: impl FnMut(usize, &Site, DVec3)) {
+    pub fn search(
+        &self,
+        i: usize,
+        entered: Option<Face>,
+        finds: &mut Finds,
+        mut visit: impl FnMut(usize, &Site, DVec3),
+    ) {
         let cell = self.cell(i);
         let mut reach = IVec3::new(1, 1, i32::from(self.container.dimensions == 3));
         if !self.giants.is_empty() {

@@ -64,10 +64,13 @@ impl Simulation {
             (Engine::Gpu, _) => (Some(gpu.ok_or(Error::NoAdapter)?), None),
             (Engine::Cpu, _) => (None, None),
             _ if scene.model().atoms() < GPU_FROM_ATOMS => (None, Some("it is the faster one for so few atoms".into())),
-            (_, Some(gpu)) if !gpu.is_software() => fits(gpu).map_or_else(|why| (None, Some(why.to_string())), |_| (Some(gpu), None)),
+            (_, Some(gpu)) if !gpu.is_software() => {
+                fits(gpu).map_or_else(|why| (None, Some(why.to_string())), |_| (Some(gpu), None))
+            }
             _ => (None, Some("no GPU was found".into())),
         };
-        let device_bytes = gpu.map(fits).transpose().map_err(|error| error.with_help("the CPU engine may run it: --engine cpu"))?;
+        let device_bytes =
+            gpu.map(fits).transpose().map_err(|error| error.with_help("the CPU engine may run it: --engine cpu"))?;
         check_memory(scene.model().atoms(), device_bytes.filter(|_| gpu.is_some_and(Gpu::is_software)).unwrap_or(0))?;
         Ok(Self { note, ..Self::from_start(&scene.start()?, gpu).await? })
     }
@@ -171,7 +174,11 @@ impl Simulation {
                     position: (atom.position / side).as_vec3().into(),
                     style: atom.kind << 16 | u32::from((atom.velocity.length() / top_speed * 65_535.0) as u16),
                 };
-                gpu.queue.write_buffer(sprites, 0, bytemuck::cast_slice(&engine.atoms().map(sprite).collect::<Vec<_>>()));
+                gpu.queue.write_buffer(
+                    sprites,
+                    0,
+                    bytemuck::cast_slice(&engine.atoms().map(sprite).collect::<Vec<_>>()),
+                );
             }
         }
     }
@@ -195,7 +202,9 @@ pub(crate) fn check_memory(atoms: usize, other_bytes: u64) -> Result<()> {
     if needed > total && total > 0 {
         let [needed, total] = [needed, total].map(|bytes| bytes as f64 / 1e9);
         let atoms = grouped(atoms as u64);
-        return Err(Error::input(format!("{atoms} atoms need {needed:.1} GB of memory, and this machine has {total:.1} GB")));
+        return Err(Error::input(format!(
+            "{atoms} atoms need {needed:.1} GB of memory, and this machine has {total:.1} GB"
+        )));
     }
     Ok(())
 }

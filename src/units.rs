@@ -210,7 +210,8 @@ mod tests {
 
     #[test]
     fn spellings_of_one_quantity_give_the_same_bits() {
-        for text in ["310 pm", "310pm", "3.1 Å", "3.1\u{212b}", "0.31\u{a0}nm", "3.1e-10", " 3.1E-4 µm", "3.1e-4μm"] {
+        for text in ["310 pm", "310pm", "3.1 Å", "3.1\u{212b}", "0.31\u{a0}nm", "3.1e-10", " 3.1E-4 µm", "3.1e-4μm"]
+        {
             assert_eq!(Units::Si.parse(text, Length), Ok(3.1e-10), "{text}");
         }
         assert_eq!(Units::Si.parse("25 °C", Temperature), Ok(298.15));

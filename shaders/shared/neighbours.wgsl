@@ -46,7 +46,8 @@ fn search(i: u32, center: vec3<u32>, own_reach: f32, first: u32, room: u32) -> u
         if cell.y == high.y { cell = vec3(low.x, low.y, cell.z + 1); }
     }
     if MIXED {
-        for (var j = setup.atoms - setup.giants; j < setup.atoms; j++) {
+        let end = words[setup.giant_cell + 1u];
+        for (var j = words[setup.giant_cell]; j < end; j++) {
             let near = j != i && is_within(center, j, own_reach);
             if near && found < room { lists[first + found] = j; }
             found += u32(near);

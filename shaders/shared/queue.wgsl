@@ -27,6 +27,6 @@ fn drop_window() { atomicStore(&control.dropped, 1u); }
 // A loop that should turn twice reveals that.
 fn drop_window_if_loops_were_cut() {
     var turns = 0u;
-    for (var bits = setup.two; bits != 0u; bits >>= 1u) { turns++; }
+    for (var bits = control.two; bits != 0u; bits >>= 1u) { turns++; }
     if turns != 2u { drop_window(); }
 }

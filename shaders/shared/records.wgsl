@@ -43,7 +43,7 @@ struct Kind { mass: f32, radius: f32, species: u32 }
 struct Leg { position: vec3<u32>, tick: u32, velocity: vec3<f32>, partner: u32 }
 struct Corner { position: vec3<u32>, id: u32, velocity: vec3<f32>, time: f32 }
 
-// Fixed for the whole run.
+// Fixed for the whole run. Keep it out of loop bounds: lavapipe then compiles the shader anew for every dispatch.
 struct Setup {
     unit: vec3<f32>, // the length of one step of position
     atoms: u32,
@@ -71,8 +71,7 @@ struct Setup {
     patience: u32, // windows without progress that mean a jam
     atom_groups: u32,
     block_groups: u32,
-    giants: u32,
-    two: u32, // 2, which the compiler cannot know
+    spare: vec2<u32>,
 }
 
 // What the host wants of one submit.
@@ -109,7 +108,7 @@ struct Control {
     legs: atomic<u32>, // taken from the pool by `relax`; `survey` takes pending[1] before them
     listed: atomic<u32>, // words taken by lists too long for their row
     corners: atomic<u32>,
-    spare: u32,
+    two: u32, // 2, which the compiler cannot know
     pending: array<atomic<u32>, MAX_ROUNDS + 2u>, // atoms due in each round
     limits: array<atomic<u32>, MAX_ROUNDS + 2u>, // the horizon as each round leaves it
     counters: array<atomic<u32>, 4u * PAGE>, // 64 bits each: a page of committed totals, then a page for one look

@@ -1,6 +1,6 @@
 // Sizes the next window from how the last one went, and clears its accounts.
 
-const SLOWEST = 1e-9; // in a gas at rest, windows would be endless
+const SLOWEST = 1e-9; // bounds the length of a window
 const MIN_SPAN = 64u;
 
 // How many ticks to trace: fewer after trouble, and more again while all goes well.

@@ -27,12 +27,15 @@ pub fn bench(args: &BenchArgs) -> Result<Outcome> {
     let progress = Progress::new(Units::Reduced);
     let mut rows = Vec::new();
     for &case in &cases {
-        let message = || format!("{} atoms at packing {} on the {}", grouped(case.atoms), case.packing, name(case.engine));
+        let message =
+            || format!("{} atoms at packing {} on the {}", grouped(case.atoms), case.packing, name(case.engine));
         progress.set("timing", rows.len() as f64 / cases.len() as f64, message);
         rows.push(block_on(time(case, gpu.as_ref(), args.seconds))?);
     }
     let adapter = gpu.as_ref().map(Gpu::name);
-    Ok(Outcome::either(args.json, &serde_json::json!({ "adapter": adapter, "rows": rows }), || text(&rows, adapter.as_deref())))
+    Ok(Outcome::either(args.json, &serde_json::json!({ "adapter": adapter, "rows": rows }), || {
+        text(&rows, adapter.as_deref())
+    }))
 }
 
 fn name(engine: Engine) -> &'static str {
@@ -40,9 +43,13 @@ fn name(engine: Engine) -> &'static str {
 }
 
 fn text(rows: &[Row], adapter: Option<&str>) -> String {
-    let header = ["engine", "atoms", "packing", "collisions/s", "start-up", "warm-up", "Z", "theory", "drift", "overlap"];
+    let header =
+        ["engine", "atoms", "packing", "collisions/s", "start-up", "warm-up", "Z", "theory", "drift", "overlap"];
     let mut speeds = Table::headed("<>>>>>>>>>", header);
-    let mut work = Table::headed(">>>>><", ["atoms", "packing", "bytes/atom", "rounds", "traces/hit", "ms in each stage of a window"]);
+    let mut work = Table::headed(
+        ">>>>><",
+        ["atoms", "packing", "bytes/atom", "rounds", "traces/hit", "ms in each stage of a window"],
+    );
     for row in rows {
         let [atoms, packing] = [grouped(row.case.atoms), row.case.packing.to_string()];
         speeds.row([
@@ -58,9 +65,18 @@ fn text(rows: &[Row], adapter: Option<&str>) -> String {
             format!("{:.0e}", row.max_overlap),
         ]);
         if let Some(profile) = &row.profile {
-            let stages: Vec<_> = profile.stages.iter().map(|(name, seconds)| format!("{name} {}", significant(seconds * 1e3, 2))).collect();
+            let stages: Vec<_> = profile
+                .stages
+                .iter()
+                .map(|(name, seconds)| format!("{name} {}", significant(seconds * 1e3, 2)))
+                .collect();
             let figures = [profile.bytes_per_atom, profile.rounds_per_window, profile.traces_per_collision];
-            work.row([atoms, packing].into_iter().chain(figures.map(|figure| significant(figure, 2))).chain([stages.join(", ")]));
+            work.row(
+                [atoms, packing]
+                    .into_iter()
+                    .chain(figures.map(|figure| significant(figure, 2)))
+                    .chain([stages.join(", ")]),
+            );
         }
     }
     let note = "  Warm-up is in collisions for each atom. Below about 10, the start still shows in Z.";

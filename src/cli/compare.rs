@@ -22,11 +22,13 @@ pub fn text(scene: &Scene, comparison: &Comparison) -> String {
         let find = |summary| averages(scene, summary).find(|average| average.0 == check.name);
         let cells = match (check.name, find(cpu), find(gpu)) {
             (_, Some((_, name, a, quantity)), Some((_, _, b, _))) => {
-                let ([a, theory], [b, _]) = (with_error(&a, scene.units, quantity), with_error(&b, scene.units, quantity));
+                let ([a, theory], [b, _]) =
+                    (with_error(&a, scene.units, quantity), with_error(&b, scene.units, quantity));
                 [name.into(), a, b, theory]
             }
             ("speeds", ..) => {
-                let [a, b] = [cpu, gpu].map(|run| format!("{} samples", grouped(run.speeds.iter().map(|speeds| speeds.total()).sum())));
+                let [a, b] = [cpu, gpu]
+                    .map(|run| format!("{} samples", grouped(run.speeds.iter().map(|speeds| speeds.total()).sum())));
                 ["speeds".into(), a, b, String::new()]
             }
             _ => {
@@ -34,7 +36,8 @@ pub fn text(scene: &Scene, comparison: &Comparison) -> String {
                 ["kinetic energy".into(), a, b, String::new()]
             }
         };
-        let verdict = format!("{} ({})", if check.agree { "agree" } else { "DISAGREE" }, report::p_value(check.p_value));
+        let verdict =
+            format!("{} ({})", if check.agree { "agree" } else { "DISAGREE" }, report::p_value(check.p_value));
         table.row(cells.into_iter().chain([verdict]));
     }
     table.row(["energy drift".into(), significant(cpu.energy_drift, 2), significant(gpu.energy_drift, 2)]);
@@ -55,10 +58,17 @@ fn hit_for_hit(scene: &Scene, stage: &HitForHit) -> String {
     let time = |time| scene.units.show(time, Quantity::Time);
     let mut table = Table::headed(">>>>", ["time", "pair hits, CPU / GPU", "wall hits, CPU / GPU", "diameters apart"]);
     for look in stage.looks.iter().rev().step_by(stage.looks.len().div_ceil(LINES)).rev() {
-        let [pairs, walls] = [look.pair_collisions, look.wall_collisions].map(|[a, b]| format!("{} / {}", grouped(a), grouped(b)));
+        let [pairs, walls] =
+            [look.pair_collisions, look.wall_collisions].map(|[a, b]| format!("{} / {}", grouped(a), grouped(b)));
         table.row([time(look.time), pairs, walls, format!("{:.1e}", look.separation)]);
     }
-    let same = stage.looks.iter().take_while(|look| look.pair_collisions[0] == look.pair_collisions[1] && look.wall_collisions[0] == look.wall_collisions[1]).last();
+    let same = stage
+        .looks
+        .iter()
+        .take_while(|look| {
+            look.pair_collisions[0] == look.pair_collisions[1] && look.wall_collisions[0] == look.wall_collisions[1]
+        })
+        .last();
     let mut text = format!("Hit for hit\n{table}");
     if !stage.agree {
         return text + "  The engines part sooner than rounding can explain: they DISAGREE.\n";
@@ -68,7 +78,9 @@ fn hit_for_hit(scene: &Scene, stage: &HitForHit) -> String {
         text += &format!("  The counts are equal for {hits} hits, up to time {}.\n", time(same.time));
     }
     if last.astray > 0.0 {
-        let growth = stage.growth_per_collision.map_or(String::new(), |growth| format!(" {} times with each collision of an atom", significant(growth, 2)));
+        let growth = stage.growth_per_collision.map_or(String::new(), |growth| {
+            format!(" {} times with each collision of an atom", significant(growth, 2))
+        });
         text += &format!("  Chaos magnifies rounding errors{growth}, so the histories part. That is no fault.\n");
     }
     text

@@ -34,9 +34,12 @@ impl Outcome {
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    let outcome = match cli.command.unwrap_or(Command::View(SceneArgs { scene: "helium".into(), options: cli.options })) {
+    let outcome = match cli.command.unwrap_or(Command::View(SceneArgs { scene: "helium".into(), options: cli.options }))
+    {
         Command::View(args) => view(&args),
-        Command::Run(ReportArgs { scene, json }) => load(&scene).and_then(|loaded| run(&loaded, scene.options.engine, json)),
+        Command::Run(ReportArgs { scene, json }) => {
+            load(&scene).and_then(|loaded| run(&loaded, scene.options.engine, json))
+        }
         Command::Compare(args) => compare(&args),
         Command::Bench(args) => bench::bench(&args),
         Command::Scenes { name } => scenes(name.as_deref()),
@@ -91,7 +94,10 @@ fn compare(args: &ReportArgs) -> Result<Outcome> {
         Engine::Cpu => progress.show("CPU engine", event),
         Engine::Gpu => progress.show("GPU engine", event),
     }))?;
-    Ok(Outcome { success: comparison.agree, ..Outcome::either(args.json, &comparison, || compare::text(&scene, &comparison)) })
+    Ok(Outcome {
+        success: comparison.agree,
+        ..Outcome::either(args.json, &comparison, || compare::text(&scene, &comparison))
+    })
 }
 
 fn scenes(name: Option<&str>) -> Result<Outcome> {

@@ -31,7 +31,11 @@ pub fn heading(scene: &Scene) -> String {
     let size = format!("{} {symbol}", sides.join(" × "));
     let (atoms, packing) = (grouped(model.atoms() as u64), significant(model.packing(), 3));
     let noun = if model.atoms() == 1 { "atom" } else { "atoms" };
-    format!("{}\n{atoms} {noun} in a {boundary} box of {}, packing {packing}\n", printable(&scene.title), size.trim_end())
+    format!(
+        "{}\n{atoms} {noun} in a {boundary} box of {}, packing {packing}\n",
+        printable(&scene.title),
+        size.trim_end()
+    )
 }
 
 /// A value and its error, to the second digit of the error, and its theory to as many digits.
@@ -51,7 +55,10 @@ pub fn with_error(average: &Average, units: Units, quantity: Quantity) -> [Strin
 }
 
 /// The averages that a summary has, each with its key, its name and its quantity.
-pub fn averages(scene: &Scene, summary: &Summary) -> impl Iterator<Item = (&'static str, &'static str, Average, Quantity)> {
+pub fn averages(
+    scene: &Scene,
+    summary: &Summary,
+) -> impl Iterator<Item = (&'static str, &'static str, Average, Quantity)> {
     let all = [
         ("temperature", "temperature", summary.temperature, Quantity::Temperature),
         ("pressure", "pressure", summary.pressure, Quantity::pressure(scene.model().container.dimensions)),
@@ -75,7 +82,9 @@ pub fn summary(scene: &Scene, summary: &Summary) -> String {
     for (_, name, average, quantity) in averages(scene, summary) {
         let [measured, theory] = with_error(&average, units, quantity);
         let difference = match average.theory {
-            Ok(theory) if average.error > 1e-6 * theory => format!("{:+.1} errors", (average.value - theory) / average.error),
+            Ok(theory) if average.error > 1e-6 * theory => {
+                format!("{:+.1} errors", (average.value - theory) / average.error)
+            }
             _ => String::new(),
         };
         reasons.extend(average.theory.err().filter(|reason| !reasons.contains(reason)));
@@ -109,7 +118,11 @@ pub fn summary(scene: &Scene, summary: &Summary) -> String {
     if (1..=32).contains(&summary.balls.len()) {
         let mut table = Table::headed("><<", ["ball", "position", "velocity"]);
         for (id, ball) in summary.balls.iter().enumerate() {
-            table.row([id.to_string(), vector(&ball.position, Quantity::Length), vector(&ball.velocity, Quantity::Speed)]);
+            table.row([
+                id.to_string(),
+                vector(&ball.position, Quantity::Length),
+                vector(&ball.velocity, Quantity::Speed),
+            ]);
         }
         text += &format!("\n{table}");
     }
@@ -130,22 +143,31 @@ fn histogram(speeds: &SpeedHistogram, units: Units) -> String {
     let total = speeds.total() as f64;
     // Two bins to a line.
     let seen: Vec<f64> = speeds.counts.chunks(2).map(|bins| bins.iter().sum::<u64>() as f64 / total).collect();
-    let law: Vec<f64> = speeds.theory.iter().flat_map(|shares| shares.chunks(2)).map(|bins| bins.iter().sum()).collect();
+    let law: Vec<f64> =
+        speeds.theory.iter().flat_map(|shares| shares.chunks(2)).map(|bins| bins.iter().sum()).collect();
     let tallest = seen.iter().chain(&law).copied().fold(0.0, f64::max);
-    let lines = (0..seen.len()).rposition(|line| seen[line] > 0.0 || law.get(line).is_some_and(|&share| share > 1e-3)).unwrap_or(0) + 1;
+    let lines = (0..seen.len())
+        .rposition(|line| seen[line] > 0.0 || law.get(line).is_some_and(|&share| share > 1e-3))
+        .unwrap_or(0)
+        + 1;
 
     let width = 2.0 * speeds.bin_width.unwrap_or(BIN_WIDTH);
     let symbol = if speeds.bin_width.is_some() { units.scale(width, Quantity::Speed).1 } else { "√(kT/m)".into() };
     let mut table = Table::headed("><>>", [&symbol, "", "seen", if law.is_empty() { "" } else { "Maxwell" }]);
     for line in 0..lines {
         let length = |share: f64| (share / tallest * BAR_WIDTH).round() as usize;
-        let mut bar: Vec<_> = (0..=BAR_WIDTH as usize).map(|k| if k < length(seen[line]) { '█' } else { ' ' }).collect();
+        let mut bar: Vec<_> =
+            (0..=BAR_WIDTH as usize).map(|k| if k < length(seen[line]) { '█' } else { ' ' }).collect();
         let expected = law.get(line).map_or(String::new(), |&share| {
             bar[length(share)] = '•';
             format!("{:.1}%", 100.0 * share)
         });
         let edge = |line: usize| significant(line as f64 * width, 3);
-        let range = if line + 1 == seen.len() { format!("over {}", edge(line)) } else { format!("{} to {}", edge(line), edge(line + 1)) };
+        let range = if line + 1 == seen.len() {
+            format!("over {}", edge(line))
+        } else {
+            format!("{} to {}", edge(line), edge(line + 1))
+        };
         table.row([range, bar.into_iter().collect(), format!("{:.1}%", 100.0 * seen[line]), expected]);
     }
     let key = if law.is_empty() { "" } else { "; • is Maxwell's law for this many atoms" };

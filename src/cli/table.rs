@@ -22,11 +22,16 @@ impl Table {
 
 impl std::fmt::Display for Table {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let width = |column| self.rows.iter().filter_map(|row| row.get(column)).map(|cell: &String| cell.chars().count()).max();
+        let width =
+            |column| self.rows.iter().filter_map(|row| row.get(column)).map(|cell: &String| cell.chars().count()).max();
         let widths: Vec<_> = (0..).map_while(width).collect();
         for row in &self.rows {
             let cells = row.iter().zip(&widths).zip(self.alignment.chars());
-            let padded = cells.map(|((cell, &width), side)| if side == '<' { format!("  {cell:<width$}") } else { format!("  {cell:>width$}") });
+            let padded = cells.map(
+                |((cell, &width), side)| {
+                    if side == '<' { format!("  {cell:<width$}") } else { format!("  {cell:>width$}") }
+                },
+            );
             writeln!(f, "{}", padded.collect::<String>().trim_end())?;
         }
         Ok(())

@@ -30,7 +30,11 @@ pub fn next_wall(container: &Container, site: &Site, radius: f64) -> (f64, usize
         let up = speed > 0.0;
         let turn = std::hint::select_unpredictable(up, container.size[axis] - radius, radius);
         let wait = (turn - site.position[axis]) / speed;
-        first = std::hint::select_unpredictable((speed != 0.0) & (wait < first.0), (wait, 2 * axis + usize::from(up)), first);
+        first = std::hint::select_unpredictable(
+            (speed != 0.0) & (wait < first.0),
+            (wait, 2 * axis + usize::from(up)),
+            first,
+        );
     }
     (site.since + first.0, first.1)
 }

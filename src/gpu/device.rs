@@ -23,7 +23,9 @@ impl Gpu {
     pub fn instance() -> wgpu::Instance {
         // The default flags check each indirect dispatch with another dispatch, and ours are in range by construction.
         let flags = wgpu::InstanceFlags::empty();
-        wgpu::Instance::new(wgpu::InstanceDescriptor { flags, ..wgpu::InstanceDescriptor::new_without_display_handle() }.with_env())
+        wgpu::Instance::new(
+            wgpu::InstanceDescriptor { flags, ..wgpu::InstanceDescriptor::new_without_display_handle() }.with_env(),
+        )
     }
 
     /// Opens the best adapter, which may be a software one, with the largest buffers that it offers.
@@ -73,7 +75,12 @@ impl Gpu {
 
     pub(crate) fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
         let usage = usage | wgpu::BufferUsages::COPY_DST;
-        self.device.create_buffer(&wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false })
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some(label),
+            size,
+            usage,
+            mapped_at_creation: false,
+        })
     }
 
     pub(crate) fn shader(&self, label: &str, source: &str) -> wgpu::ShaderModule {

@@ -83,7 +83,8 @@ impl Layout {
         let thin = model.packing() < THIN_PACKING;
 
         // Two legs that meet start at most a diameter and four leashes apart, and the nearest image must be theirs.
-        let mut leash = best_leash(model, thin, radius).min(MAX_LEASH * 2.0 * smallest).min(container.size.max_element());
+        let mut leash =
+            best_leash(model, thin, radius).min(MAX_LEASH * 2.0 * smallest).min(container.size.max_element());
         let mut period = DVec3::ZERO;
         for axis in container.periodic_axes() {
             let size = container.size[axis];
@@ -99,18 +100,21 @@ impl Layout {
         let cells = grid::cell_counts(container, if thin { 0.6 * reach } else { reach }, n as f64);
         let width = container.size / cells.as_dvec3();
         let volume = ball_volume(1.0, container.dimensions);
-        let within = |reach: f64| n as f64 * (volume * reach.powi(container.dimensions as i32) / container.volume()).min(1.0);
+        let within =
+            |reach: f64| n as f64 * (volume * reach.powi(container.dimensions as i32) / container.volume()).min(1.0);
         if within(largest + radius) * 2.0 > MAX_CANDIDATES {
             let ratio = significant(largest / radius, 3);
-            return Err(Error::input(format!("the GPU engine cannot run a ball {ratio} times as wide as the gas around it")));
+            return Err(Error::input(format!(
+                "the GPU engine cannot run a ball {ratio} times as wide as the gas around it"
+            )));
         }
 
         // A tag wraps after 1,024 of its steps, which should span the cells that a survey visits.
-        let tag_shift = (3.0 * width.max(DVec3::splat(reach)) / scale.step / 1024.0).map(|steps| steps.log2().ceil().clamp(0.0, 22.0));
+        let tag_shift = (3.0 * width.max(DVec3::splat(reach)) / scale.step / 1024.0)
+            .map(|steps| steps.log2().ceil().clamp(0.0, 22.0));
         let tag_step = scale.step * tag_shift.map(f64::exp2);
         let alike = model.kinds.len() == 1 && tag_step.length() < 0.05 * reach;
 
-        let giants = model.total(|kind| f64::from(kind.radius > radius));
         let giants_lists = model.total(|kind| if kind.radius > radius { within(kind.radius + reach) } else { 0.0 });
         let list_room = 4 * n + 4 * SMALL_POOL + giants_lists as u64;
         let leg_room = 2 * n + SMALL_POOL;
@@ -129,7 +133,10 @@ impl Layout {
         let setup = Setup {
             unit: device(scale.step),
             atoms: model.atoms() as u32,
-            per_unit: (scale.length / scale.step).map(|steps| if steps.is_finite() { steps } else { 0.0 }).as_vec3().into(),
+            per_unit: (scale.length / scale.step)
+                .map(|steps| if steps.is_finite() { steps } else { 0.0 })
+                .as_vec3()
+                .into(),
             leash: (leash / scale.length) as f32,
             cells_per_step: (cells.as_dvec3() / steps(container)).as_vec3().into(),
             radius: (radius / scale.length) as f32,
@@ -154,8 +161,7 @@ impl Layout {
             patience: 256 + (container.size.length() / (2.0 * smallest)).min(n as f64) as u32,
             atom_groups: groups[0].min(MAX_LAUNCH),
             block_groups: groups[1].min(MAX_LAUNCH),
-            giants: giants as u32,
-            two: 2,
+            spare: [0; 2],
         };
         let bytes = Bytes {
             atoms: n * size_of::<records::Atom>() as u64,
@@ -165,8 +171,13 @@ impl Layout {
             marks: 4 * (tags + 2 * n),
             corners: (corner_room + 1 + u64::from(MAX_LEGS) * trails as u64) * size_of::<records::Corner>() as u64,
         };
-        let variant =
-            Variant { group: group as u32, walls: container.has_walls(), mixed: !alike, narrow: period != DVec3::ZERO, thin };
+        let variant = Variant {
+            group: group as u32,
+            walls: container.has_walls(),
+            mixed: !alike,
+            narrow: period != DVec3::ZERO,
+            thin,
+        };
         Ok(Self { setup, variant, groups, bytes })
     }
 }

@@ -40,6 +40,8 @@ pub struct GpuEngine {
     look: Dispatch,
     scale: Scale,
     atoms: usize,
+    /// Nothing will ever happen, so time can pass without the device.
+    at_rest: bool,
     species: usize,
     patience: u32,
     bytes: u64,
@@ -76,18 +78,27 @@ impl GpuEngine {
     }
 
     pub async fn new(gpu: &Gpu, start: &Start) -> Result<Self> {
+        Self::with_layout(gpu, start, |_| {}).await
+    }
+
+    /// `adjust` lets tests make the pools run out.
+    async fn with_layout(gpu: &Gpu, start: &Start, adjust: fn(&mut Layout)) -> Result<Self> {
         let model = &start.model;
         let bytes = Self::memory_for(gpu, model, start.trails.len())?;
         let top_speed = start.atoms.iter().map(|atom| atom.velocity.length_squared()).fold(0.0, f64::max).sqrt();
         let scale = Scale::new(model, top_speed);
-        let layout = Layout::new(model, &scale, start.trails.len())?;
+        let mut layout = Layout::new(model, &scale, start.trails.len())?;
+        adjust(&mut layout);
 
         // A buffer that could not be made fails validation wherever it is used, so nothing touches one before this.
         let shortage = gpu.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
         let buffers = Buffers::new(gpu, &layout, model.kinds.len());
         if shortage.pop().await.is_some() {
             let (atoms, megabytes) = (grouped(model.atoms() as u64), grouped(bytes / 1_000_000));
-            return Err(Error::input(format!("{atoms} atoms need {megabytes} MB, more memory than {} has free", gpu.name())));
+            return Err(Error::input(format!(
+                "{atoms} atoms need {megabytes} MB, more memory than {} has free",
+                gpu.name()
+            )));
         }
         let control = buffers.initialise(gpu, &layout);
         let kinds: Vec<_> = model.kinds.iter().map(|kind| scale.pack_kind(kind)).collect();
@@ -107,6 +118,7 @@ impl GpuEngine {
             look,
             scale,
             atoms: start.atoms.len(),
+            at_rest: top_speed == 0.0,
             species: model.species(),
             patience: layout.setup.patience,
             bytes,
@@ -145,7 +157,7 @@ impl GpuEngine {
     /// Runs up to time `until`, or stops short of it once the wall clock passes `deadline`.
     pub async fn advance(&mut self, until: f64, deadline: Option<Instant>) -> Result<()> {
         let mut moved = false;
-        while self.atoms > 0 && self.window_end().is_none_or(|end| end < until) {
+        while !self.at_rest && self.window_end().is_none_or(|end| end < until) {
             let late = moved && deadline.is_some_and(|deadline| Instant::now() >= deadline);
             if let (true, Some(end)) = (late, self.window_end()) {
                 self.time = self.time.max(end);

@@ -26,7 +26,7 @@ pub struct Buffers {
     pub control: wgpu::Buffer,
     pub atoms: wgpu::Buffer,
     pub kinds: wgpu::Buffer,
-    legs: wgpu::Buffer,
+    pub legs: wgpu::Buffer,
     pub lists: wgpu::Buffer,
     words: wgpu::Buffer,
     marks: wgpu::Buffer,
@@ -62,7 +62,7 @@ impl Buffers {
 
     /// Writes all but the atoms and kinds, and returns the control block: a solved window of no length.
     pub fn initialise(&self, gpu: &Gpu, layout: &Layout) -> Control {
-        let control = Control { span: TICKS, round: 1, solved: 1, ..Control::zeroed() };
+        let control = Control { span: TICKS, round: 1, solved: 1, two: 2, ..Control::zeroed() };
         gpu.queue.write_buffer(&self.control, 0, bytemuck::bytes_of(&control));
         gpu.queue.write_buffer(&self.setup, 0, bytemuck::bytes_of(&layout.setup));
         let words = STEP_STRIDE as u32 / 4;
@@ -119,7 +119,8 @@ impl Passes {
         let mut passes = Self { gpu: gpu.clone(), buffers, variant, atom_groups, batch: vec![], closing: vec![] };
         let launched = |parity: u32, place| Size::Launched(passes.buffers.launches[parity as usize].clone(), place);
         let stage = |stage, place| passes.bind(stage, 0, 0, None, launched(1, place));
-        let mut batch = vec![passes.bind(&shaders::JUDGE, 0, 0, None, Size::Fixed(1)), stage(&shaders::COMMIT, ATOM_LAUNCH)];
+        let mut batch =
+            vec![passes.bind(&shaders::JUDGE, 0, 0, None, Size::Fixed(1)), stage(&shaders::COMMIT, ATOM_LAUNCH)];
         if layout.setup.blocks > 1 {
             batch.extend([stage(&shaders::SUM_BLOCKS, BLOCK_LAUNCH), stage(&shaders::SCAN_BLOCKS, SINGLE_LAUNCH)]);
         }
@@ -174,6 +175,11 @@ impl Passes {
     /// A dispatch that looks at every atom.
     pub fn over_atoms(&self, stage: &Stage, sprites: Option<&wgpu::Buffer>) -> Dispatch {
         self.bind(stage, 0, 0, sprites, Size::Fixed(self.atom_groups))
+    }
+
+    #[cfg(test)]
+    pub fn single(&self, stage: &Stage) -> Dispatch {
+        self.bind(stage, 0, 0, None, Size::Fixed(1))
     }
 
     /// Starts a submit: sends its order, and clears what the last one reported.

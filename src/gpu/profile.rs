@@ -40,7 +40,11 @@ impl GpuEngine {
         let gpu = self.gpu().clone();
         let names: Vec<_> = self.passes.steps(BATCHES, self.rounds).map(|dispatch| dispatch.name).collect();
         let count = 2 * names.len() as u32;
-        let query_set = &gpu.device.create_query_set(&wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count });
+        let query_set = &gpu.device.create_query_set(&wgpu::QuerySetDescriptor {
+            label: None,
+            ty: wgpu::QueryType::Timestamp,
+            count,
+        });
         let usage = wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC;
         let stamps = gpu.buffer("timestamps", 8 * u64::from(count), usage);
         let mut encoder = self.passes.begin(&self.step_order(f64::MAX));
@@ -50,14 +54,18 @@ impl GpuEngine {
                 beginning_of_pass_write_index: Some(2 * k),
                 end_of_pass_write_index: Some(2 * k + 1),
             });
-            dispatch.record(&mut encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes }));
+            dispatch.record(
+                &mut encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes }),
+            );
         }
         encoder.resolve_query_set(query_set, 0..count, &stamps, 0);
         self.finish_step(encoder).await?;
 
         let seconds = f64::from(gpu.queue.get_timestamp_period()) * 1e-9 / f64::from(self.control.committed.max(1));
         let mut stages: Vec<(&str, f64)> = Vec::new();
-        for (&name, [begin, end]) in names.iter().zip(gpu.read::<[u64; 2]>(gpu.encoder(), &stamps, 0, names.len()).await?) {
+        for (&name, [begin, end]) in
+            names.iter().zip(gpu.read::<[u64; 2]>(gpu.encoder(), &stamps, 0, names.len()).await?)
+        {
             let time = end.saturating_sub(begin) as f64 * seconds;
             match stages.iter_mut().find(|stage| stage.0 == name) {
                 Some(stage) => stage.1 += time,

@@ -69,8 +69,7 @@ records! {
         patience: u32,
         atom_groups: u32,
         block_groups: u32,
-        giants: u32,
-        two: u32,
+        spare: [u32; 2],
     }
 
     struct Order { remaining: f32, force: u32, rounds: u32, seen: u32, tick: u32, per_kt: f32, per_speed: f32 }
@@ -112,7 +111,7 @@ records! {
         legs: u32,
         listed: u32,
         corners: u32,
-        spare: u32,
+        two: u32,
         pending: [u32; MAX_ROUNDS as usize + 2],
         limits: [u32; MAX_ROUNDS as usize + 2],
         counters: [i64; 2 * PAGE],

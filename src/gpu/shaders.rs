@@ -82,6 +82,14 @@ pub static POSE: Stage = stage!(
     [Setup, Order, Control, Atoms, Legs, Words, Sprites]
 );
 
+/// The same physics in one thread, for the tests to hold the parallel scheme against.
+#[cfg(test)]
+pub static SERIAL: Stage =
+    stage!("serial", ["shared/physics", "shared/paths", "test/serial"], [Setup, Control, Atoms, Kinds, Legs, Lists]);
+
+#[cfg(test)]
+pub static LONG_LOOP: Stage = stage!("long_loop", ["shared/queue", "test/long_loop"], [Control]);
+
 /// The values of the shaders' `override` constants, which leave out what a scene does not need.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Variant {

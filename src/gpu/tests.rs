@@ -1,0 +1,214 @@
+//! Tests that need the engine's insides. The rest are in `tests/`.
+
+use std::sync::LazyLock;
+
+use pollster::block_on;
+use wgpu::naga;
+
+use super::{
+    records::{self, Leg},
+    *,
+};
+use crate::{Overrides, Scene, measure, model::Sprite};
+
+static GPU: LazyLock<Gpu> = LazyLock::new(|| block_on(Gpu::open()).expect("the GPU tests need an adapter"));
+
+fn start(settings: &[&str]) -> Start {
+    let set = settings.iter().map(|setting| setting.to_string()).collect();
+    Scene::load("fluid", &Overrides { set, ..Overrides::default() }).unwrap().start().unwrap()
+}
+
+#[test]
+fn records_have_the_same_layout_on_both_sides() {
+    let sources = [shaders::POSE.source, crate::render::SPHERES];
+    let modules = sources.map(|source| naga::front::wgsl::parse_str(source).unwrap());
+    let sprite =
+        ("Sprite", size_of::<Sprite>(), &[("position", 0), ("style", std::mem::offset_of!(Sprite, style))][..]);
+    for &(name, size, fields) in records::LAYOUTS.iter().chain([&sprite]) {
+        let mut types = modules.iter().flat_map(|module| module.types.iter());
+        let found = types.find(|(_, found)| found.name.as_deref() == Some(name)).expect(name).1;
+        let naga::TypeInner::Struct { members, span } = &found.inner else { panic!("{name} is no struct") };
+        let members: Vec<_> =
+            members.iter().map(|member| (member.name.as_deref().unwrap(), member.offset as usize)).collect();
+        assert_eq!((*span as usize, &members[..]), (size, fields), "{name}");
+    }
+}
+
+#[test]
+fn constants_have_the_same_value_on_both_sides() {
+    use records::*;
+    let module = naga::front::wgsl::parse_str(shaders::JUDGE.source).unwrap();
+    let value = |name| {
+        let constant =
+            module.constants.iter().find(|(_, constant)| constant.name.as_deref() == Some(name)).expect(name).1;
+        match module.global_expressions[constant.init] {
+            naga::Expression::Literal(naga::Literal::U32(value)) => value as usize,
+            ref other => panic!("{name} is {other:?}"),
+        }
+    };
+    let words = [
+        ("TICKS", TICKS),
+        ("MAX_ROUNDS", MAX_ROUNDS),
+        ("MAX_LEGS", MAX_LEGS),
+        ("MAX_LAUNCH", MAX_LAUNCH),
+        ("HAS_TRAIL", HAS_TRAIL),
+    ];
+    let counters = [
+        ("DIGITS", DIGITS),
+        ("PAIR_BOUNCES", PAIR_BOUNCES),
+        ("WALL_BOUNCES", WALL_BOUNCES),
+        ("VIRIAL", VIRIAL),
+        ("WALL_IMPULSE", WALL_IMPULSE),
+        ("CLOCK", CLOCK),
+        ("ENERGY", ENERGY),
+        ("MOMENTUM", MOMENTUM),
+        ("SPEEDS", SPEEDS),
+        ("SPEED_BINS", SPEED_BINS),
+        ("PAGE", PAGE),
+    ];
+    for (name, expected) in words.map(|(name, word)| (name, word as usize)).into_iter().chain(counters) {
+        assert_eq!(value(name), expected, "{name}");
+    }
+}
+
+/// Solves window after window, and replays each with the serial loop. Returns the pair collisions.
+async fn match_serial_loop(start: &Start, windows: usize) -> Result<u64> {
+    let mut engine = GpuEngine::new(&GPU, start).await?;
+    for window in 0..windows {
+        let before = engine.read(1.0).await?.tally;
+        engine.advance(engine.time.next_up(), None).await?;
+        engine.time = engine.window_end().unwrap();
+        let (after, relaxed) = (engine.read(1.0).await?.tally, engine.atoms().await?);
+
+        let buffers = &engine.passes.buffers;
+        let sorted = GPU.read::<records::Atom>(GPU.encoder(), &buffers.atoms, 0, start.atoms.len()).await?;
+        let pool = GPU.read::<Leg>(GPU.encoder(), &buffers.legs, 0, sorted.len()).await?;
+        let first_leg =
+            |atom: &records::Atom| Leg { position: atom.position, tick: 0, velocity: atom.velocity, partner: 0 };
+        GPU.queue.write_buffer(
+            &buffers.legs,
+            0,
+            bytemuck::cast_slice(&sorted.iter().map(first_leg).collect::<Vec<_>>()),
+        );
+        let hits = |tally: Tally| tally.pair_collisions + tally.wall_collisions.iter().sum::<u64>();
+        let mut encoder = GPU.encoder();
+        // The spare dispatches would make any event that relaxation had missed.
+        let serial = engine.passes.single(&shaders::SERIAL);
+        record(&mut encoder, std::iter::repeat_n(&serial, (hits(after) - hits(before)) as usize + 3));
+        let replayed = GPU.read::<records::Atom>(encoder, &buffers.lists, 0, sorted.len()).await?;
+        for (id, (a, b)) in relaxed.iter().zip(replayed).enumerate() {
+            let b = (engine.scale.position(b.position), engine.scale.velocity(b.velocity));
+            assert_eq!((a.position, a.velocity), b, "atom {id} in window {window}");
+        }
+        GPU.queue.write_buffer(&buffers.legs, 0, bytemuck::cast_slice(&pool));
+    }
+    Ok(engine.read(1.0).await?.tally.pair_collisions)
+}
+
+#[test]
+fn relaxation_matches_the_serial_loop_bit_for_bit() {
+    let heavy = "gas.1={count=30,mass=7,radius=0.8,temperature=1}";
+    for settings in [
+        &["gas.0.count=108", "box.packing=0.45"][..],
+        &["gas.0.count=200", "box.packing=0.05"],
+        &["gas.0.count=70", heavy, "box.boundary=walls"],
+        &["gas.0.count=100", heavy, "box.boundary=walls", "box.packing=0.07"],
+    ] {
+        assert!(block_on(match_serial_loop(&start(settings), 12)).unwrap() > 50, "{settings:?}");
+    }
+}
+
+#[test]
+fn relaxation_breaks_ties_as_the_serial_loop_does() {
+    // A cube of touching balls, each moving along an axis, has nearly all its hits on shared ticks.
+    let mut start = start(&["gas.0.count=64", "box.size=8", "box.boundary=walls"]);
+    for (k, atom) in start.atoms.iter_mut().enumerate() {
+        atom.position = glam::DVec3::new((k % 4) as f64, (k / 4 % 4) as f64, (k / 16) as f64) + 0.5;
+        atom.velocity = glam::DVec3::AXES[k % 3] * [1.0, -1.0, 0.5, -1.0, 0.0][k % 5];
+    }
+    assert!(block_on(match_serial_loop(&start, 6)).unwrap() > 100);
+}
+
+/// Runs with a layout that is too tight, and checks that this cost time and nothing else.
+fn survives(start: &Start, until: f64, squeeze: fn(&mut Layout)) {
+    block_on(async {
+        let mut engine = GpuEngine::with_layout(&GPU, start, squeeze).await.unwrap();
+        let before = engine.read(1.0).await.unwrap();
+        engine.advance(until, None).await.unwrap();
+        let after = engine.read(1.0).await.unwrap();
+        assert!(engine.control.drops > 0 && after.tally.pair_collisions > 500);
+        assert!(measure::energy_drift(&before, &after).abs() < 1e-6);
+        assert!(measure::max_overlap(&start.model, &engine.atoms().await.unwrap()) < 1e-4);
+    });
+}
+
+#[test]
+fn a_full_pool_of_neighbours_drops_the_window_and_shortens_the_leash() {
+    survives(&start(&["gas.0.count=256", "box.packing=0.7"]), 0.05, |layout| {
+        (layout.setup.leash, layout.setup.list_room) = (0.55, 100);
+    });
+}
+
+#[test]
+fn a_full_pool_of_legs_drops_the_window() {
+    survives(&start(&["gas.0.count=256", "box.packing=0.45"]), 0.5, |layout| {
+        (layout.setup.leash, layout.setup.leg_room) = (0.4, 256);
+    });
+}
+
+#[test]
+fn a_loop_that_the_driver_cuts_short_is_noticed() {
+    let engine = block_on(GpuEngine::new(&GPU, &start(&[]))).unwrap();
+    let mut encoder = GPU.encoder();
+    record(&mut encoder, [&engine.passes.single(&shaders::LONG_LOOP)]);
+    let control = block_on(engine.passes.finish(encoder)).unwrap();
+    assert_eq!(control.dropped == 1, control.legs < 100_000, "after {} turns", control.legs);
+}
+
+#[test]
+fn windows_that_are_all_dropped_end_in_an_error() {
+    let no_room = |layout: &mut Layout| (layout.setup.row, layout.setup.list_room) = (2, 0);
+    let start = start(&["gas.0.count=32", "box.packing=0.74"]);
+    let mut engine = block_on(GpuEngine::with_layout(&GPU, &start, no_room)).unwrap();
+    assert!(block_on(engine.advance(1.0, None)).unwrap_err().to_string().contains("crowd"));
+    assert_eq!(engine.window_start(), 0.0);
+}
+
+#[test]
+fn windows_follow_the_horizon_in_a_jammed_crystal() {
+    let mut engine = block_on(GpuEngine::new(&GPU, &start(&["gas.0.count=256", "box.packing=0.73"]))).unwrap();
+    block_on(engine.advance(0.05, None)).unwrap();
+    let collisions = block_on(engine.read(1.0)).unwrap().tally.pair_collisions;
+    // A collision takes two traces at the least. Tracing whole windows to keep 8% of each would take dozens.
+    assert!(
+        u64::from(engine.control.traces) < 12 * collisions,
+        "{} traces, {collisions} collisions",
+        engine.control.traces
+    );
+}
+
+#[test]
+fn the_shape_of_the_submits_does_not_change_the_result() {
+    let start = start(&["gas.0.count=256"]);
+    let run = |rounds| {
+        let mut engine = block_on(GpuEngine::new(&GPU, &start)).unwrap();
+        while engine.window_end().is_none_or(|end| end < 0.5) {
+            engine.rounds = rounds;
+            block_on(engine.step(0.5)).unwrap();
+        }
+        block_on(engine.advance(0.5, None)).unwrap();
+        block_on(engine.atoms()).unwrap()
+    };
+    assert!(run(1) == run(MAX_ROUNDS) && run(2) == run(3) && run(1) == run(2));
+}
+
+#[test]
+fn a_million_atoms_fit_the_default_limits_in_250_bytes_each() {
+    for packing in ["box.packing=0.003", "box.packing=0.3"] {
+        let set = vec![packing.into(), "gas.0.count=1048576".into()];
+        let scene = Scene::load("fluid", &Overrides { set, ..Overrides::default() }).unwrap();
+        let bytes = Layout::new(scene.model(), &Scale::new(scene.model(), 1.0), 0).unwrap().bytes.all();
+        assert!(bytes.iter().all(|&size| size <= wgpu::Limits::default().max_storage_buffer_binding_size));
+        assert!(bytes.iter().sum::<u64>() <= 250 << 20);
+    }
+}

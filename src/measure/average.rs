@@ -29,16 +29,19 @@ impl Average {
     pub fn of_blocks(mut blocks: Vec<f64>, theory: Theory) -> Option<Self> {
         let value = blocks.iter().sum::<f64>() / blocks.len() as f64;
         let covariance = |blocks: &[f64], lag: usize| {
-            blocks.iter().zip(&blocks[lag..]).map(|(a, b)| (a - value) * (b - value)).sum::<f64>() / (blocks.len() - 1) as f64
+            blocks.iter().zip(&blocks[lag..]).map(|(a, b)| (a - value) * (b - value)).sum::<f64>()
+                / (blocks.len() - 1) as f64
         };
         if !value.is_finite() {
             return None;
         }
-        // Neighbouring blocks that resemble each other are too short to be independent, and would understate the error.
-        while blocks.len() >= 2 * MIN_BLOCKS && covariance(&blocks, 1) > covariance(&blocks, 0) / (blocks.len() as f64).sqrt() {
+        let error_of = |blocks: &[f64]| (covariance(blocks, 0) / blocks.len() as f64).sqrt();
+        let mut error = if blocks.len() > 1 { error_of(&blocks) } else { 0.0 };
+        // Neighbouring blocks that resemble each other are too short to be independent, and understate the error.
+        while blocks.len() >= 2 * MIN_BLOCKS && covariance(&blocks, 1) > 0.0 {
             blocks = blocks.chunks(2).map(|pair| 0.5 * (pair[0] + pair[1])).collect();
+            error = error.max(error_of(&blocks));
         }
-        let error = if blocks.len() > 1 { (covariance(&blocks, 0) / blocks.len() as f64).sqrt() } else { 0.0 };
         Some(Self { value, error, theory, blocks: blocks.len() })
     }
 
@@ -52,7 +55,8 @@ impl Average {
         // Welch's test.
         let variance = self.error.powi(2) + other.error.powi(2);
         let share = |average: &Self| (average.error.powi(2) / variance).powi(2) / (average.blocks as f64 - 1.0);
-        StudentsT::new(0.0, 1.0, 1.0 / (share(self) + share(other))).map_or(0.0, |t| 2.0 * t.sf(difference / variance.sqrt()))
+        StudentsT::new(0.0, 1.0, 1.0 / (share(self) + share(other)))
+            .map_or(0.0, |t| 2.0 * t.sf(difference / variance.sqrt()))
     }
 }
 

@@ -37,7 +37,8 @@ impl Camera {
     }
 
     pub fn pan(&mut self, drag: Vec2, aspect: f32) {
-        self.target += self.rotation() * Vec3::new(-drag.x, drag.y, 0.0) * 2.0 * self.distance(aspect) / self.focus(aspect).y;
+        self.target +=
+            self.rotation() * Vec3::new(-drag.x, drag.y, 0.0) * 2.0 * self.distance(aspect) / self.focus(aspect).y;
     }
 
     pub fn zoom_by(&mut self, factor: f32) {
@@ -58,7 +59,7 @@ impl Camera {
         // A box in space must fit whichever way it is turned, so its bounding sphere is what counts.
         let fit = match self.is_flat() {
             true => 1.1 * (self.half.truncate() * focus).max_element(),
-            false => self.half.length() * focus.min_element().hypot(1.0),
+            false => self.half.length() * focus.max_element().hypot(1.0),
         };
         fit / self.zoom
     }

@@ -34,7 +34,9 @@ pub fn edges(container: &Container) -> impl Iterator<Item = Line> {
     container.axes().flat_map(move |axis| {
         let opacity = if container.walled_axes().any(|walled| walled != axis) { 0.9 } else { 0.4 };
         let starts = (0..1 << container.dimensions).filter(move |bits| bits >> axis & 1 == 0);
-        starts.map(move |bits| Line::new(container, [corner(bits), corner(bits | 1 << axis)], palette::BOX, [opacity; 2], 1.5))
+        starts.map(move |bits| {
+            Line::new(container, [corner(bits), corner(bits | 1 << axis)], palette::BOX, [opacity; 2], 1.5)
+        })
     })
 }
 
@@ -67,7 +69,10 @@ impl Trails {
                     // Backwards to the corner, or to a seam if that comes first.
                     let entry = |axis: usize| if corner.velocity[axis] > 0.0 { 0.0 } else { container.size[axis] };
                     let since_seam = |axis: usize| ((position[axis] - entry(axis)) / corner.velocity[axis]).abs();
-                    let seam = container.periodic_axes().filter(|&axis| since_seam(axis) < end - start).min_by(|&a, &b| since_seam(a).total_cmp(&since_seam(b)));
+                    let seam = container
+                        .periodic_axes()
+                        .filter(|&axis| since_seam(axis) < end - start)
+                        .min_by(|&a, &b| since_seam(a).total_cmp(&since_seam(b)));
                     let from = seam.map_or(start, |axis| end - since_seam(axis));
                     let ends = [position - corner.velocity * (end - from), position];
                     let opacity = [from, end].map(|time| 1.0 - 0.9 * (now - time) / length);

@@ -21,8 +21,10 @@ use crate::{
 const COLOR: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 const DEPTH: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
-pub(crate) const SPHERES: &str = concat!(include_str!("../../shaders/draw/frame.wgsl"), include_str!("../../shaders/draw/spheres.wgsl"));
-pub(crate) const LINES: &str = concat!(include_str!("../../shaders/draw/frame.wgsl"), include_str!("../../shaders/draw/lines.wgsl"));
+pub(crate) const SPHERES: &str =
+    concat!(include_str!("../../shaders/draw/frame.wgsl"), include_str!("../../shaders/draw/spheres.wgsl"));
+pub(crate) const LINES: &str =
+    concat!(include_str!("../../shaders/draw/frame.wgsl"), include_str!("../../shaders/draw/lines.wgsl"));
 
 /// A buffer for [`Simulation::pose`](crate::Simulation::pose) to fill, and for the renderer to draw from.
 pub fn sprite_buffer(gpu: &Gpu, atoms: usize) -> wgpu::Buffer {
@@ -50,7 +52,8 @@ pub struct Renderer {
 }
 
 fn target(gpu: &Gpu, pixels: UVec2, format: wgpu::TextureFormat) -> wgpu::TextureView {
-    let readable = if format == COLOR { TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC } else { TextureUsages::empty() };
+    let readable =
+        if format == COLOR { TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC } else { TextureUsages::empty() };
     let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
         label: Some("picture"),
         size: wgpu::Extent3d { width: pixels.x, height: pixels.y, depth_or_array_layers: 1 },
@@ -65,15 +68,28 @@ fn target(gpu: &Gpu, pixels: UVec2, format: wgpu::TextureFormat) -> wgpu::Textur
 }
 
 /// A pipeline that draws one quad for each `Instance`. Opaque ones write depth, and the others blend.
-fn pipeline<Instance>(gpu: &Gpu, source: &str, attributes: &[wgpu::VertexAttribute], opaque: bool) -> wgpu::RenderPipeline {
+fn pipeline<Instance>(
+    gpu: &Gpu,
+    source: &str,
+    attributes: &[wgpu::VertexAttribute],
+    opaque: bool,
+) -> wgpu::RenderPipeline {
     let module = &gpu.shader("draw", source);
-    let instances =
-        wgpu::VertexBufferLayout { array_stride: size_of::<Instance>() as u64, step_mode: wgpu::VertexStepMode::Instance, attributes };
+    let instances = wgpu::VertexBufferLayout {
+        array_stride: size_of::<Instance>() as u64,
+        step_mode: wgpu::VertexStepMode::Instance,
+        attributes,
+    };
     let blend = (!opaque).then_some(wgpu::BlendState::ALPHA_BLENDING);
     gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: None,
         layout: None,
-        vertex: wgpu::VertexState { module, entry_point: None, compilation_options: Default::default(), buffers: &[Some(instances)] },
+        vertex: wgpu::VertexState {
+            module,
+            entry_point: None,
+            compilation_options: Default::default(),
+            buffers: &[Some(instances)],
+        },
         primitive: wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::TriangleStrip, ..Default::default() },
         depth_stencil: Some(wgpu::DepthStencilState {
             format: DEPTH,
@@ -117,9 +133,12 @@ impl Renderer {
             (self.color, self.depth) = (target(&self.gpu, pixels, COLOR), target(&self.gpu, pixels, DEPTH));
         }
         let device = &self.gpu.device;
-        let upload = |contents, usage| device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage });
+        let upload = |contents, usage| {
+            device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
+        };
         let (frame, looks) = (frame(picture, pixels.as_vec2()), looks(picture.model));
-        let lines: Vec<_> = picture.lines.iter().map(|line| Line { width: line.width * picture.pixels_per_point, ..*line }).collect();
+        let lines: Vec<_> =
+            picture.lines.iter().map(|line| Line { width: line.width * picture.pixels_per_point, ..*line }).collect();
         let frame = upload(bytemuck::bytes_of(&frame), BufferUsages::UNIFORM);
         let looks = upload(bytemuck::cast_slice(&looks), BufferUsages::STORAGE);
         let line_buffer = upload(bytemuck::cast_slice(&lines), BufferUsages::VERTEX);
@@ -131,7 +150,10 @@ impl Renderer {
                 view: &self.color,
                 depth_slice: None,
                 resolve_target: None,
-                ops: wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 }), store: wgpu::StoreOp::Store },
+                ops: wgpu::Operations {
+                    load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 }),
+                    store: wgpu::StoreOp::Store,
+                },
             })],
             depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
                 view: &self.depth,
@@ -145,11 +167,17 @@ impl Renderer {
             (&self.lines, &[&frame], &line_buffer, lines.len()),
         ];
         for (pipeline, buffers, instances, count) in draws.into_iter().filter(|draw| draw.3 > 0) {
-            let entries: Vec<_> =
-                (0..).zip(buffers).map(|(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() }).collect();
+            let entries: Vec<_> = (0..)
+                .zip(buffers)
+                .map(|(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() })
+                .collect();
             let layout = &pipeline.get_bind_group_layout(0);
             pass.set_pipeline(pipeline);
-            pass.set_bind_group(0, &device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries }), &[]);
+            pass.set_bind_group(
+                0,
+                &device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries }),
+                &[],
+            );
             pass.set_vertex_buffer(0, instances.slice(..));
             pass.draw(0..4, 0..count as u32);
         }
@@ -165,7 +193,11 @@ impl Renderer {
         let buffer = &self.gpu.buffer("pixels", u64::from(row) * u64::from(pixels.y), BufferUsages::MAP_READ);
         let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row), rows_per_image: None };
         let mut encoder = self.gpu.encoder();
-        encoder.copy_texture_to_buffer(texture.as_image_copy(), wgpu::TexelCopyBufferInfo { buffer, layout }, texture.size());
+        encoder.copy_texture_to_buffer(
+            texture.as_image_copy(),
+            wgpu::TexelCopyBufferInfo { buffer, layout },
+            texture.size(),
+        );
         let padded: Vec<[u8; 4]> = self.gpu.finish(encoder, buffer, (row / 4 * pixels.y) as usize).await?;
         Ok(padded.chunks(row as usize / 4).flat_map(|row| &row[..pixels.x as usize]).copied().collect())
     }
@@ -192,6 +224,9 @@ fn looks(model: &Model) -> Vec<Look> {
     let side = model.container.size.max_element();
     // With no gas to tell them from, balls are told from each other.
     let color = |index: usize| palette::species(if model.species() == 1 { index } else { model.kinds[index].species });
-    let look = |index: usize| Look { color: palette::unit(color(index)).into(), radius: (model.kinds[index].radius / side) as f32 };
+    let look = |index: usize| Look {
+        color: palette::unit(color(index)).into(),
+        radius: (model.kinds[index].radius / side) as f32,
+    };
     (0..model.kinds.len()).map(look).collect()
 }

@@ -79,8 +79,10 @@ pub async fn compare_starts(
     mut report: impl FnMut(Engine, Event),
 ) -> Result<Comparison> {
     let hit_for_hit = hit_for_hit(scene, starts, gpu, |event| report(Engine::Auto, event)).await?;
-    let cpu = run(scene, &mut Simulation::from_start(starts[0], None).await?, |event| report(Engine::Cpu, event)).await?;
-    let gpu = run(scene, &mut Simulation::from_start(starts[1], Some(gpu)).await?, |event| report(Engine::Gpu, event)).await?;
+    let cpu =
+        run(scene, &mut Simulation::from_start(starts[0], None).await?, |event| report(Engine::Cpu, event)).await?;
+    let gpu = run(scene, &mut Simulation::from_start(starts[1], Some(gpu)).await?, |event| report(Engine::Gpu, event))
+        .await?;
     let checks = statistical_checks(&cpu, &gpu);
     Ok(Comparison { agree: hit_for_hit.agree && checks.iter().all(|check| check.agree), hit_for_hit, checks, cpu, gpu })
 }
@@ -101,8 +103,14 @@ pub fn statistical_checks(a: &Summary, b: &Summary) -> Vec<Check> {
     checks.into_iter().flatten().map(|(name, p_value)| Check { name, p_value, agree: p_value >= FALSE_ALARM }).collect()
 }
 
-async fn hit_for_hit(scene: &Scene, starts: [&Start; 2], gpu: &Gpu, mut report: impl FnMut(Event)) -> Result<HitForHit> {
-    let mut twins = [Simulation::from_start(starts[0], None).await?, Simulation::from_start(starts[1], Some(gpu)).await?];
+async fn hit_for_hit(
+    scene: &Scene,
+    starts: [&Start; 2],
+    gpu: &Gpu,
+    mut report: impl FnMut(Event),
+) -> Result<HitForHit> {
+    let mut twins =
+        [Simulation::from_start(starts[0], None).await?, Simulation::from_start(starts[1], Some(gpu)).await?];
     let (until, step) = (scene.until(), 0.25 * scene.flight_time());
     let mut looks: Vec<Look> = Vec::new();
     let mut time = 0.0;
@@ -114,7 +122,8 @@ async fn hit_for_hit(scene: &Scene, starts: [&Start; 2], gpu: &Gpu, mut report: 
     drop(twins);
 
     // In a gas the first collisions say most, before chaos has had any effect. A few balls are judged throughout.
-    let first_hits = looks.iter().position(|look| look.pair_collisions[0] as usize >= (scene.model().atoms() / 4).min(100));
+    let first_hits =
+        looks.iter().position(|look| look.pair_collisions[0] as usize >= (scene.model().atoms() / 4).min(100));
     let judged = &looks[..first_hits.filter(|_| !scene.is_mechanics()).map_or(looks.len(), |last| last + 1)];
     let agree = match judged.iter().find(|look| look.astray > 0.4) {
         Some(parting) => rounding_explains(scene, starts[0], parting).await?,
@@ -129,7 +138,8 @@ async fn look(scene: &Scene, start: &Start, twins: &mut [Simulation; 2], time: f
     for (k, twin) in twins.iter_mut().enumerate() {
         twin.advance(time).await?;
         let tally = twin.read().await?.tally;
-        (look.pair_collisions[k], look.wall_collisions[k]) = (tally.pair_collisions, tally.wall_collisions.iter().sum());
+        (look.pair_collisions[k], look.wall_collisions[k]) =
+            (tally.pair_collisions, tally.wall_collisions.iter().sum());
         atoms[k] = twin.atoms().await?;
     }
     let (model, tolerance) = (&start.model, ASTRAY * scene.typical_speed());

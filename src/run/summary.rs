@@ -60,7 +60,12 @@ pub struct BallState {
 }
 
 impl Summary {
-    pub(super) async fn new(scene: &Scene, simulation: &Simulation, samples: Samples, elapsed: Duration) -> Result<Self> {
+    pub(super) async fn new(
+        scene: &Scene,
+        simulation: &Simulation,
+        samples: Samples,
+        elapsed: Duration,
+    ) -> Result<Self> {
         let (model, boltzmann) = (scene.model(), scene.units.boltzmann());
         let (first, last) = (&samples.first, &samples.last);
         let is_gas = !scene.is_mechanics();
@@ -93,16 +98,27 @@ impl Summary {
                 samples.blocks(|interval| interval.compressibility(model)),
                 expected.map(|gas| gas.compressibility),
             ),
-            collision_rate: average(samples.blocks(|interval| interval.collision_rate), expected.map(|gas| gas.collision_rate)),
+            collision_rate: average(
+                samples.blocks(|interval| interval.collision_rate),
+                expected.map(|gas| gas.collision_rate),
+            ),
             energy_drift: measure::energy_drift(&samples.start, last),
             kinetic_energy: last.kinetic_energy,
             momentum: components(last.momentum),
             ledger: Ledger::default(),
             max_overlap: measure::max_overlap(simulation.model(), &atoms),
-            collisions_per_second: if pair_collisions > 0 { pair_collisions as f64 / elapsed.as_secs_f64() } else { 0.0 },
-            speeds: histograms.filter(|histogram| is_gas && last.kinetic_energy > 0.0 && histogram.total() > 0).collect(),
+            collisions_per_second: if pair_collisions > 0 {
+                pair_collisions as f64 / elapsed.as_secs_f64()
+            } else {
+                0.0
+            },
+            speeds: histograms
+                .filter(|histogram| is_gas && last.kinetic_energy > 0.0 && histogram.total() > 0)
+                .collect(),
             balls: Vec::from_iter(
-                atoms[..scene.balls()].iter().map(|ball| BallState { position: components(ball.position), velocity: components(ball.velocity) }),
+                atoms[..scene.balls()]
+                    .iter()
+                    .map(|ball| BallState { position: components(ball.position), velocity: components(ball.velocity) }),
             ),
         })
     }

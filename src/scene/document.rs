@@ -56,9 +56,9 @@ impl Node {
         let origin = |span| Origin::File(Arc::clone(&file), span);
         let table = DeTable::parse(text).map_err(|error| {
             let message = format!("the scene is not valid TOML: {}", error.message().trim_end());
-            origin(error.span().unwrap_or(0..0))
-                .error(message)
-                .with_help("a value with a unit goes in straight quotes, as in radius = \"310 pm\", and decimals take a point")
+            origin(error.span().unwrap_or(0..0)).error(message).with_help(
+                "a value with a unit goes in straight quotes, as in radius = \"310 pm\", and decimals take a point",
+            )
         })?;
         Ok(Self::convert(&DeValue::Table(table.into_inner()), 0..0, &origin))
     }

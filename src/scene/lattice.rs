@@ -61,7 +61,8 @@ pub fn place(model: &Model, atoms: &mut Vec<Atom>, rng: &mut ChaCha8Rng) -> bool
         false => 0.5 * margin + plane as f64 * step[axis],
     };
 
-    let mut kinds: Vec<u32> = (0..).zip(&model.kinds).flat_map(|(k, kind)| std::iter::repeat_n(k, kind.count)).collect();
+    let mut kinds: Vec<u32> =
+        (0..).zip(&model.kinds).flat_map(|(k, kind)| std::iter::repeat_n(k, kind.count)).collect();
     if model.kinds.len() > 1 {
         kinds.shuffle(rng);
     }

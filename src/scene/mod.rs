@@ -22,10 +22,8 @@ use document::{Node, Origin};
 pub use section::parse_count;
 
 /// The built-in scenes: each one's name and the text of its file.
-pub const BUILT_IN: &[(&str, &str)] = &[
-    ("helium", include_str!("../../scenes/helium.toml")),
-    ("fluid", include_str!("../../scenes/fluid.toml")),
-];
+pub const BUILT_IN: &[(&str, &str)] =
+    &[("helium", include_str!("../../scenes/helium.toml")), ("fluid", include_str!("../../scenes/fluid.toml"))];
 
 /// The most atoms in a scene: ids and cell indices are 32 bits wide.
 pub const MAX_ATOMS: u64 = 500_000_000;
@@ -110,7 +108,8 @@ pub fn built_in(name: &str) -> Result<&'static str> {
 }
 
 fn checked_count(atoms: u64) -> Result<usize> {
-    let message = || format!("{} atoms are more than any memory holds: the limit is {}", grouped(atoms), grouped(MAX_ATOMS));
+    let message =
+        || format!("{} atoms are more than any memory holds: the limit is {}", grouped(atoms), grouped(MAX_ATOMS));
     if atoms <= MAX_ATOMS { Ok(atoms as usize) } else { Err(Error::input(message())) }
 }
 
@@ -128,9 +127,13 @@ impl Scene {
             .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
             .map_err(|error| Error::input(format!("cannot read {name}: {error}")))?;
         if bytes.len() as u64 > MAX_FILE_BYTES {
-            return Err(Error::input(format!("{name} is larger than a scene file may be: {} MiB", MAX_FILE_BYTES >> 20)));
+            return Err(Error::input(format!(
+                "{name} is larger than a scene file may be: {} MiB",
+                MAX_FILE_BYTES >> 20
+            )));
         }
-        let text = String::from_utf8(bytes).map_err(|_| Error::input(format!("{name} is not UTF-8 text: save it as UTF-8")))?;
+        let text = String::from_utf8(bytes)
+            .map_err(|_| Error::input(format!("{name} is not UTF-8 text: save it as UTF-8")))?;
         Self::parse(&text, name, overrides)
     }
 
@@ -139,7 +142,8 @@ impl Scene {
         let mut document = Node::parse(text, name)?;
         for setting in &overrides.set {
             let option = format!("--set {setting}");
-            let (key, value) = setting.split_once('=').ok_or_else(|| Error::input(format!("{option}: write KEY=VALUE")))?;
+            let (key, value) =
+                setting.split_once('=').ok_or_else(|| Error::input(format!("{option}: write KEY=VALUE")))?;
             document.set(key, Node::from_option(value, &option))?;
         }
         if let Some(until) = &overrides.until {
@@ -214,7 +218,11 @@ impl Scene {
 
     /// The kinetic energy at time 0.
     pub fn energy(&self) -> f64 {
-        let balls = self.balls.iter().zip(&self.model.kinds).map(|(ball, kind)| 0.5 * kind.mass * ball.velocity.length_squared());
+        let balls = self
+            .balls
+            .iter()
+            .zip(&self.model.kinds)
+            .map(|(ball, kind)| 0.5 * kind.mass * ball.velocity.length_squared());
         balls.chain(self.gas_kinds().map(|(gas, kind)| kind.count as f64 * self.energy_per_atom(gas))).sum()
     }
 
@@ -238,7 +246,8 @@ impl Scene {
     /// When a run ends. Unless the scene says, that is once its averages are good to about half a percent.
     pub fn until(&self) -> f64 {
         // In a thin gas most flights end at a wall. If nearly all do, the collision rate is not worth waiting for.
-        let flights_per_collision = (theory::mean_free_time(&self.model, self.thermal_energy()) / self.flight_time()).min(4.0);
+        let flights_per_collision =
+            (theory::mean_free_time(&self.model, self.thermal_energy()) / self.flight_time()).min(4.0);
         let is_gas = !self.is_mechanics() && self.energy() > 0.0;
         let flights = if is_gas { 1e5 * flights_per_collision / self.model.atoms() as f64 } else { 0.0 };
         self.until.unwrap_or_else(|| {

@@ -82,7 +82,8 @@ pub fn scene(document: &Node, name: &str) -> Result<Scene> {
 fn gas(table: &Section, index: usize, units: Units) -> Result<(Gas, Kind)> {
     let name = table.optional("name", Field::text)?;
     let plain = name.unwrap_or_default().trim().replace('₂', "2");
-    let known = GASES.iter().find(|gas| units == Units::Si && gas.0.iter().any(|name| name.eq_ignore_ascii_case(&plain)));
+    let known =
+        GASES.iter().find(|gas| units == Units::Si && gas.0.iter().any(|name| name.eq_ignore_ascii_case(&plain)));
     let property = |key, quantity, known: Option<f64>| match (table.get(key), known, table.get("name")) {
         (None, Some(known), _) => Ok(known),
         (None, None, Some(name)) if units == Units::Si => Err(name
@@ -96,7 +97,8 @@ fn gas(table: &Section, index: usize, units: Units) -> Result<(Gas, Kind)> {
         species: index.min(MAX_SPECIES - 1),
         count: super::checked_count(table.need("count")?.count()?)?,
     };
-    let speeds = table.optional("speeds", |field| field.choice(&[("maxwell", Speeds::Maxwell), ("equal", Speeds::Equal)]))?;
+    let speeds =
+        table.optional("speeds", |field| field.choice(&[("maxwell", Speeds::Maxwell), ("equal", Speeds::Equal)]))?;
     let gas = Gas {
         name: name.map_or(format!("gas {index}"), Into::into),
         temperature: table.need("temperature")?.not_negative(Temperature)?,
@@ -137,7 +139,9 @@ fn container(table: &Section, kinds: &[Kind]) -> Result<Container> {
         (Some(size), Some(packing)) if from_option(size) == from_option(packing) => {
             return Err(packing.error("give the box a `size` or a `packing`, not both"));
         }
-        (Some(size), _) => each_axis(size, &mut |axis, item| item.positive(Length).map(|side| container.size[axis] = side))?,
+        (Some(size), _) => {
+            each_axis(size, &mut |axis, item| item.positive(Length).map(|side| container.size[axis] = side))?
+        }
         (None, Some(packing)) => {
             let filled: f64 = kinds.iter().map(|kind| kind.count as f64 * ball_volume(kind.radius, dimensions)).sum();
             if filled == 0.0 {
@@ -150,7 +154,9 @@ fn container(table: &Section, kinds: &[Kind]) -> Result<Container> {
     }
     if let Some(boundary) = table.get("boundary") {
         let choices = [("walls", false), ("periodic", true)];
-        each_axis(boundary, &mut |axis, item| item.choice(&choices).map(|periodic| container.periodic[axis] = periodic))?;
+        each_axis(boundary, &mut |axis, item| {
+            item.choice(&choices).map(|periodic| container.periodic[axis] = periodic)
+        })?;
     }
     Ok(container)
 }

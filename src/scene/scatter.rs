@@ -8,8 +8,9 @@ use crate::{
     model::{Atom, Container, Model},
 };
 
-/// Overlapping atoms are pushed to this multiple of their contact distance. Aiming at contact would never finish.
-const CLEARANCE: f64 = 1.02;
+/// Overlapping atoms are pushed this fraction past contact, and less as the search goes on.
+/// Aiming at contact itself would never finish.
+const CLEARANCE: f64 = 0.02;
 /// The search gives up when this many moves, or 50 for each atom, have not made a tenth of the overlap go away.
 const PATIENCE: usize = 200_000;
 
@@ -32,7 +33,9 @@ pub fn place(model: &Model, atoms: &mut Vec<Atom>, rng: &mut ChaCha8Rng) -> bool
     atoms.reserve_exact(model.atoms() - balls);
     for (k, kind) in (0..).zip(&model.kinds).skip(balls) {
         let mut positions: Vec<_> = (0..kind.count).map(|_| random_position(container, kind.radius, rng)).collect();
-        positions.sort_by_cached_key(|&position| (position * per_cell).as_ivec3().dot(glam::ivec3(1, cells.x, cells.x * cells.y)));
+        positions.sort_by_cached_key(|&position| {
+            (position * per_cell).as_ivec3().dot(glam::ivec3(1, cells.x, cells.x * cells.y))
+        });
         atoms.extend(positions.into_iter().map(|position| Atom { position, velocity: DVec3::ZERO, kind: k }));
     }
     let mut grid = Grid::new(model, atoms, 0.5);
@@ -53,19 +56,25 @@ fn untangle(grid: &mut Grid, fixed: usize, packing: f64, rng: &mut ChaCha8Rng) -
     let (mut least_overlap, mut vain_moves, mut sweep) = (f64::INFINITY, 0, 0);
     while !suspects.is_empty() && vain_moves < PATIENCE.max(50 * count) {
         sweep += 1;
+        let clearance = 1.0 + CLEARANCE / (1.0 + sweep as f64 / 100.0).min(10.0);
         let mut overlap = 0.0;
         for i in std::mem::take(&mut suspects) {
             listed[i] = false;
-            let mut suspect = |j: usize| suspects.extend((j >= fixed && !std::mem::replace(&mut listed[j], true)).then_some(j));
+            let mut suspect =
+                |j: usize| suspects.extend((j >= fixed && !std::mem::replace(&mut listed[j], true)).then_some(j));
             let (position, radius) = (grid.sites[i].position, grid.radius(i));
-            let (mut push, mut contacts) = (DVec3::ZERO, 0.0_f64);
+            let (mut push, mut contacts, mut buried) = (DVec3::ZERO, 0.0_f64, false);
             grid.search(i, None, &mut finds, |j, other, shift| {
-                let (away, contact) = (position - other.position - shift, radius + grid.radii[other.kind as usize]);
+                let (away, other_radius) = (position - other.position - shift, grid.radii[other.kind as usize]);
+                let contact = radius + other_radius;
                 if away.length_squared() < contact * contact {
-                    push += away.normalize_or_zero() * (CLEARANCE * contact - away.length());
-                    contacts += 1.0;
-                    overlap += 1.0 - away.length() / contact;
                     suspect(j);
+                    overlap += 1.0 - away.length() / contact;
+                    // A much larger atom finds its place among its like, and the small ones make way.
+                    let weight = if radius > 2.5 * other_radius && j >= fixed { 1e-3 } else { 1.0 };
+                    push += away.normalize_or_zero() * (weight * (clearance * contact - away.length()));
+                    contacts += weight;
+                    buried |= away.length() < other_radius - radius;
                 }
             });
             if contacts == 0.0 {
@@ -75,12 +84,17 @@ fn untangle(grid: &mut Grid, fixed: usize, packing: f64, rng: &mut ChaCha8Rng) -
             vain_moves += 1;
             // In a thin gas a fresh draw soon finds room, and leaves no excess of atoms that nearly touch.
             // In a dense one, a rare draw frees an atom that is caged.
-            let redraw = (packing < 0.1 && sweep <= 8) || (sweep % 100 == 0 && suspects.len() < 8);
-            let mut moved = if redraw { random_position(&container, radius, rng) } else { position + push / contacts.sqrt() };
+            let redraw = buried || (packing < 0.1 && sweep <= 8) || (sweep > 100 && rng.random_ratio(1, 2000));
+            let mut moved = if redraw {
+                random_position(&container, radius, rng)
+            } else {
+                position + push / contacts.max(1.0).sqrt()
+            };
             for axis in container.walled_axes() {
                 // Stopping short of the wall keeps atoms from lining up exactly, and being pushed only along it.
-                let (size, skin) = (container.size[axis], (CLEARANCE - 1.0) * radius * rng.random::<f64>());
-                moved[axis] = moved[axis].clamp((radius + skin).min(size / 2.0), (size - radius - skin).max(size / 2.0));
+                let (size, skin) = (container.size[axis], (clearance - 1.0) * radius * rng.random::<f64>());
+                moved[axis] =
+                    moved[axis].clamp((radius + skin).min(size / 2.0), (size - radius - skin).max(size / 2.0));
             }
             grid.relocate(i, container.wrap(moved));
         }

@@ -12,7 +12,10 @@ const RANGE: f64 = 1e40;
 /// The candidate that is most like `word`, if any is close.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let likeness = |candidate: &str| strsim::jaro_winkler(&word.to_lowercase(), &candidate.to_lowercase());
-    candidates.into_iter().filter(|candidate| likeness(candidate) > 0.7).max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+    candidates
+        .into_iter()
+        .filter(|candidate| likeness(candidate) > 0.7)
+        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
 }
 
 /// Advice for a word that is not one of the `known`.
@@ -94,7 +97,9 @@ impl<'a> Field<'a> {
                 return Err(key_origin.error(message).with_help(suggestion(key, keys)));
             }
             if entries[..k].iter().any(|earlier| earlier.key == *key) {
-                return Err(key_origin.error(format!("`{key}` is given twice in {}, in different case", section.title())));
+                return Err(
+                    key_origin.error(format!("`{key}` is given twice in {}, in different case", section.title()))
+                );
             }
         }
         Ok(section)
@@ -142,18 +147,23 @@ impl<'a> Field<'a> {
     pub fn quantity(self, quantity: Quantity) -> Result<f64> {
         let value = self.units.parse(self.text()?, quantity).map_err(|message| self.error(message))?;
         if value != 0.0 && !(1.0 / RANGE..=RANGE).contains(&value.abs()) {
-            return Err(self.error(format!("{value:e} is out of range: sizes from {:e} to {RANGE:e} are accepted", 1.0 / RANGE)));
+            return Err(self
+                .error(format!("{value:e} is out of range: sizes from {:e} to {RANGE:e} are accepted", 1.0 / RANGE)));
         }
         Ok(value)
     }
 
     pub fn positive(self, quantity: Quantity) -> Result<f64> {
-        Some(self.quantity(quantity)?).filter(|&value| value > 0.0).ok_or_else(|| self.error("this must be more than zero"))
+        Some(self.quantity(quantity)?)
+            .filter(|&value| value > 0.0)
+            .ok_or_else(|| self.error("this must be more than zero"))
     }
 
     pub fn not_negative(self, quantity: Quantity) -> Result<f64> {
         let zero = if quantity == Quantity::Temperature { "absolute zero" } else { "zero" };
-        Some(self.quantity(quantity)?).filter(|&value| value >= 0.0).ok_or_else(|| self.error(format!("this cannot be below {zero}")))
+        Some(self.quantity(quantity)?)
+            .filter(|&value| value >= 0.0)
+            .ok_or_else(|| self.error(format!("this cannot be below {zero}")))
     }
 
     pub fn count(self) -> Result<u64> {

@@ -29,9 +29,11 @@ impl Scene {
         let mut trails: Vec<u32> = (0..).zip(&self.balls).filter(|(_, ball)| ball.trail).map(|(id, _)| id).collect();
         let mut first = self.balls.len();
         for (gas, kind) in self.gas_kinds() {
-            trails.extend((0..gas.trails).map(|k| (first + (2 * k + 1) * kind.count / (2 * gas.trails)) as u32));
+            trails
+                .extend(rand::seq::index::sample(&mut rng, kind.count, gas.trails).iter().map(|k| (first + k) as u32));
             first += kind.count;
         }
+        trails.sort_unstable();
         Ok(Start { model: self.model.clone(), atoms, trails })
     }
 
@@ -43,11 +45,16 @@ impl Scene {
         for axis in container.axes() {
             let (side, name) = (container.size[axis], ["x", "y", "z"][axis]);
             if largest > side * if container.periodic[axis] { 1.0 - ROUNDING } else { 1.0 + ROUNDING } {
-                let message = format!("an atom {} wide does not fit in a box {} wide along {name}", show(largest), show(side));
+                let message =
+                    format!("an atom {} wide does not fit in a box {} wide along {name}", show(largest), show(side));
                 return Err(Error::input(message));
             }
             if side > MAX_SIDE * smallest {
-                let message = format!("a box of {} is over {MAX_SIDE:e} times as wide as an atom of {}", show(side), show(smallest));
+                let message = format!(
+                    "a box of {} is over {MAX_SIDE:e} times as wide as an atom of {}",
+                    show(side),
+                    show(smallest)
+                );
                 return Err(Error::input(message).with_help(advice));
             }
         }
@@ -64,7 +71,9 @@ impl Scene {
                 if !(low - slack..=high + slack).contains(&ball.position[axis]) {
                     let [low, high] = [low, high].map(|limit| self.units.show(limit, Length));
                     let name = ["x", "y", "z"][axis];
-                    return Err(ball.origin.error(format!("ball {id} is not inside the box: its {name} must be from {low} to {high}")));
+                    return Err(ball
+                        .origin
+                        .error(format!("ball {id} is not inside the box: its {name} must be from {low} to {high}")));
                 }
             }
             atoms.push(Atom { position: container.wrap(ball.position), velocity: ball.velocity, kind: id as u32 });
@@ -85,7 +94,8 @@ impl Scene {
             return Ok(());
         }
         let (freezing, jamming) = if model.container.dimensions == 3 { (0.492, 0.6) } else { (0.7, 0.8) };
-        let on_lattice = |atoms: &mut Vec<Atom>, rng: &mut ChaCha8Rng| atoms.is_empty() && lattice::place(model, atoms, rng);
+        let on_lattice =
+            |atoms: &mut Vec<Atom>, rng: &mut ChaCha8Rng| atoms.is_empty() && lattice::place(model, atoms, rng);
         let lattice_first = packing > freezing || (packing > 0.2 && model.atoms() >= MANY);
         let placed = packing < 1.0
             && ((lattice_first && on_lattice(atoms, rng))
@@ -95,10 +105,12 @@ impl Scene {
             return Ok(());
         }
         let (count, packing) = (grouped(model.atoms() as u64), significant(packing, 3));
-        Err(Error::input(format!("a packing of {packing} cannot be reached: {count} atoms do not fit in this box without overlap"))
-            .with_help(
-                "a gas reaches 0.45 in any box more than a few diameters wide; up to 0.74 needs 4k³ equal spheres \
+        Err(Error::input(format!(
+            "a packing of {packing} cannot be reached: {count} atoms do not fit in this box without overlap"
+        ))
+        .with_help(
+            "a gas reaches 0.45 in any box more than a few diameters wide; up to 0.74 needs 4k³ equal spheres \
                  (32, 108, 256, 500, …) in a periodic cube",
-            ))
+        ))
     }
 }

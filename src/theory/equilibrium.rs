@@ -28,9 +28,14 @@ pub fn equilibrium(model: &Model, kt: f64) -> Theory<Equilibrium> {
 
     // The excess free energy depends on the box through the effective packing alone, and a force is its derivative.
     let stress = DVec3::from_array(std::array::from_fn(|axis| {
-        let stretched = |by: f64| gas.effective_packing(&Container { size: container.size + DVec3::AXES[axis] * by, ..*container });
+        let stretched =
+            |by: f64| gas.effective_packing(&Container { size: container.size + DVec3::AXES[axis] * by, ..*container });
         let step = 1e-5 * container.size[axis];
-        if axis < container.dimensions { n * kt * excess * (stretched(-step) / stretched(step)).ln() / (2.0 * step) } else { 0.0 }
+        if axis < container.dimensions {
+            n * kt * excess * (stretched(-step) / stretched(step)).ln() / (2.0 * step)
+        } else {
+            0.0
+        }
     }));
     let force = |axis: usize| stress[axis] + kt * model.total(|kind| 1.0 / room(container, 2.0 * kind.radius)[axis]);
     let pressure = match container.has_walls() {
@@ -153,7 +158,8 @@ mod tests {
     use super::*;
 
     fn periodic(dimensions: usize, packing: f64, sizes: &[(f64, usize)]) -> Model {
-        let kinds: Vec<_> = sizes.iter().map(|&(radius, count)| Kind { mass: 1.0, radius, species: 0, count }).collect();
+        let kinds: Vec<_> =
+            sizes.iter().map(|&(radius, count)| Kind { mass: 1.0, radius, species: 0, count }).collect();
         let filled: f64 = kinds.iter().map(|kind| kind.count as f64 * ball_volume(kind.radius, dimensions)).sum();
         let side = (filled / packing).powf(1.0 / dimensions as f64);
         let size = DVec3::new(side, side, if dimensions == 3 { side } else { 0.0 });
@@ -166,13 +172,19 @@ mod tests {
 
     #[test]
     fn fluids_match_the_reference_tables() {
-        for (packing, z, c, rate) in [(0.05, 1.227485, 0.196, 0.77007), (0.3, 3.983985, 1.188, 10.1012), (0.45, 9.404139, 2.003, 28.4492)] {
+        for (packing, z, c, rate) in
+            [(0.05, 1.227485, 0.196, 0.77007), (0.3, 3.983985, 1.188, 10.1012), (0.45, 9.404139, 2.003, 28.4492)]
+        {
             let of = |atoms| equilibrium(&periodic(3, packing, &[(0.5, atoms)]), 1.0).unwrap();
             assert_close(of(100_000_000).compressibility, z, 1e-6);
             assert_close(of(100_000_000).collision_rate / 5e7, rate, 1e-5);
             assert_close(1000.0 * (z - of(1000).compressibility), c, 5e-3);
         }
-        assert_close(equilibrium(&periodic(2, 0.3, &[(0.5, 100_000_000)]), 1.0).unwrap().compressibility, 2.063261, 1e-6);
+        assert_close(
+            equilibrium(&periodic(2, 0.3, &[(0.5, 100_000_000)]), 1.0).unwrap().compressibility,
+            2.063261,
+            1e-6,
+        );
         let mixture = periodic(3, 0.3, &[(0.5, 1_000_000), (1.0, 1_000_000)]);
         assert_close(equilibrium(&mixture, 1.0).unwrap().compressibility, 3.506, 2e-4);
         assert_close(equilibrium(&periodic(3, 0.6, &[(0.5, 4_000_000)]), 1.0).unwrap().compressibility, 15.522, 1e-4);

@@ -32,7 +32,9 @@ impl SpeedLaw {
     pub fn faster(&self, speed: f64) -> f64 {
         let energy = speed * speed / self.most;
         let share = match self.freedom < MANY {
-            true => Beta::new(self.dimensions / 2.0, (self.freedom - self.dimensions) / 2.0).ok().map(|law| law.sf(energy / self.freedom)),
+            true => Beta::new(self.dimensions / 2.0, (self.freedom - self.dimensions) / 2.0)
+                .ok()
+                .map(|law| law.sf(energy / self.freedom)),
             false => ChiSquared::new(self.dimensions).ok().map(|law| law.sf(energy)),
         };
         share.unwrap_or(f64::NAN)
@@ -54,10 +56,11 @@ struct Average {
 
 impl Average {
     fn of(model: &Model, species: usize) -> Self {
-        let [count, mass, radius] = model.present().filter(|kind| kind.species == species).fold([0.0; 3], |sums, kind| {
-            let count = kind.count as f64;
-            [sums[0] + count, sums[1] + count * kind.mass, sums[2] + count * kind.radius]
-        });
+        let [count, mass, radius] =
+            model.present().filter(|kind| kind.species == species).fold([0.0; 3], |sums, kind| {
+                let count = kind.count as f64;
+                [sums[0] + count, sums[1] + count * kind.mass, sums[2] + count * kind.radius]
+            });
         Self { count, mass: mass / count, radius: radius / count }
     }
 

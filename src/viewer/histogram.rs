@@ -30,7 +30,8 @@ struct Series {
 fn series(live: &Live, species: usize, counts: &[f64; SPEED_BINS], coloring: Coloring) -> Option<Series> {
     let (scene, total) = (&live.info.scene, counts.iter().sum::<f64>());
     let name = scene.species_name(species);
-    let law = SpeedHistogram::new(scene.model(), species, name, live.info.histogram_energy, live.thermal_energy().is_ok());
+    let law =
+        SpeedHistogram::new(scene.model(), species, name, live.info.histogram_energy, live.thermal_energy().is_ok());
     // Balls of different masses have no one scale of speed, and can only be shown alone, in thermal speeds.
     let alone = scene.model().species() == 1;
     let width = law.bin_width.or(alone.then_some(BIN_WIDTH)).filter(|_| total > 0.0)?;
@@ -40,22 +41,35 @@ fn series(live: &Live, species: usize, counts: &[f64; SPEED_BINS], coloring: Col
     let own_color = color32(palette::species(species));
     let bar = |bin: usize| {
         let by_speed = coloring == Coloring::Speed && alone && law.bin_width.is_some();
-        let color = if by_speed { color32(palette::speed(middle(bin) / live.info.top_speed)) } else { own_color.gamma_multiply(0.6) };
+        let color = if by_speed {
+            color32(palette::speed(middle(bin) / live.info.top_speed))
+        } else {
+            own_color.gamma_multiply(0.6)
+        };
         Bar::new(middle(bin), height * counts[bin] / total).width(0.88 * width).fill(color).stroke(Stroke::NONE)
     };
     let shares = law.theory.as_deref().unwrap_or_default();
     let curve = law.theory.as_ref().map(|shares| {
         let points = std::iter::once([0.0; 2]).chain((0..SHOWN).map(|bin| [middle(bin), height * shares[bin]]));
-        Line::new(if alone { "Maxwell" } else { name }, points.collect::<Vec<_>>()).width(2.0).color(if alone { Color32::WHITE } else { own_color })
+        Line::new(if alone { "Maxwell" } else { name }, points.collect::<Vec<_>>()).width(2.0).color(if alone {
+            Color32::WHITE
+        } else {
+            own_color
+        })
     });
-    let tallest = counts.iter().map(|count| 1.05 * count / total).chain(shares.iter().map(|share| 1.5 * share)).fold(0.0, f64::max);
+    let tallest = counts
+        .iter()
+        .map(|count| 1.05 * count / total)
+        .chain(shares.iter().map(|share| 1.5 * share))
+        .fold(0.0, f64::max);
     Some(Series { bars: BarChart::new("", (0..SHOWN).map(bar).collect()), curve, width, tallest: height * tallest })
 }
 
 pub fn show(ui: &mut egui::Ui, live: &Live, averaged: bool, coloring: Coloring) {
     let now: Vec<_> = live.now.speeds.iter().map(|bins| bins.map(|count| count as f64)).collect();
     let counts = if averaged { &live.mean_speeds } else { &now };
-    let all: Vec<_> = counts.iter().enumerate().filter_map(|(species, counts)| series(live, species, counts, coloring)).collect();
+    let all: Vec<_> =
+        counts.iter().enumerate().filter_map(|(species, counts)| series(live, species, counts, coloring)).collect();
     let end = all.iter().map(|series| SHOWN as f64 * series.width).fold(0.0, f64::max);
     let top = all.iter().map(|series| series.tallest).fold(0.0, f64::max);
     let symbol = live.info.scene.units.scale(end, Quantity::Speed).1;
@@ -69,11 +83,15 @@ pub fn show(ui: &mut egui::Ui, live: &Live, averaged: bool, coloring: Coloring) 
         .x_axis_label(label)
         .y_axis_label("% of atoms")
         .legend(egui_plot::Legend::default())
+        .show_grid(false)
         .sense(egui::Sense::hover())
         .allow_zoom(false)
         .allow_scroll(false)
         .show(ui, |plot| {
-            plot.set_plot_bounds(egui_plot::PlotBounds::from_min_max([0.0, 0.0], [end.max(f64::MIN_POSITIVE), top.max(1.0)]));
+            plot.set_plot_bounds(egui_plot::PlotBounds::from_min_max(
+                [0.0, 0.0],
+                [end.max(f64::MIN_POSITIVE), top.max(1.0)],
+            ));
             let (bars, curves): (Vec<_>, Vec<_>) = all.into_iter().map(|series| (series.bars, series.curve)).unzip();
             bars.into_iter().for_each(|bars| plot.bar_chart(bars));
             curves.into_iter().flatten().for_each(|curve| plot.line(curve));

@@ -72,13 +72,17 @@ impl Live {
         (self.now, self.sprites) = (now, frame.sprites);
         if seconds > PACE_SECONDS {
             self.restart_pace();
-            self.pace = Some(((self.now.time - time) / seconds, (self.now.tally.pair_collisions - collisions) as f64 / seconds));
+            self.pace = Some((
+                (self.now.time - time) / seconds,
+                (self.now.tally.pair_collisions - collisions) as f64 / seconds,
+            ));
         }
     }
 
     /// The averages so far, once some time has passed.
     pub fn averages(&self) -> Option<Interval> {
-        (self.now.time > self.baseline.time).then(|| Interval::between(self.info.scene.model(), &self.baseline, &self.now))
+        (self.now.time > self.baseline.time)
+            .then(|| Interval::between(self.info.scene.model(), &self.baseline, &self.now))
     }
 
     pub fn energy_drift(&self) -> f64 {

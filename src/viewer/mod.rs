@@ -36,7 +36,8 @@ pub fn open(scene: &Scene, engine: Engine) -> Result<()> {
     let viewer = Viewer::new(&gpu, scene.clone(), engine)?;
     let Gpu { adapter, device, queue, .. } = gpu;
     let wgpu_setup = egui_wgpu::WgpuSetup::Existing(egui_wgpu::WgpuSetupExisting { instance, adapter, device, queue });
-    let viewport = egui::ViewportBuilder::default().with_inner_size([1280.0, 800.0]).with_min_inner_size([640.0, 400.0]);
+    let viewport =
+        egui::ViewportBuilder::default().with_inner_size([1280.0, 800.0]).with_min_inner_size([640.0, 400.0]);
     let options = eframe::NativeOptions {
         viewport: viewport.with_title(format!("gasbox: {}", scene.title.replace(char::is_control, " "))),
         wgpu_options: egui_wgpu::WgpuConfiguration { wgpu_setup, ..Default::default() },
@@ -57,7 +58,7 @@ fn usual_time_speed(scene: &Scene) -> f64 {
     let (model, speed) = (scene.model(), scene.typical_speed());
     let diameter = model.range(|kind| 2.0 * kind.radius).map_or(0.0, |range| range.0);
     let colliding = (1.5 * theory::mean_free_time(model, scene.thermal_energy())).max(2.0 * diameter / speed);
-    if speed > 0.0 { colliding.min(0.5 * model.container.size.max_element() / speed) } else { 1.0 }
+    if speed > 0.0 { colliding.min(0.75 * model.container.size.max_element() / speed) } else { 1.0 }
 }
 
 fn usual_trail_length(scene: &Scene) -> f64 {
@@ -158,13 +159,17 @@ impl Viewer {
             return;
         }
         let seconds = std::mem::replace(&mut self.clock, Instant::now()).elapsed().as_secs_f64().min(LONGEST_FRAME);
-        let request = self.waiting.pop_front().or((!self.paused).then_some(Request::Advance(seconds * self.time_speed)));
+        let request =
+            self.waiting.pop_front().or((!self.paused).then_some(Request::Advance(seconds * self.time_speed)));
         self.restarting = matches!(request, Some(Request::Restart(..)));
         request.into_iter().for_each(|request| self.worker.send(request));
     }
 
     fn picture(&mut self, ui: &mut egui::Ui, state: Option<&egui_wgpu::RenderState>) {
-        let (rect, response) = ui.allocate_exact_size(ui.available_size().max(egui::Vec2::splat(1.0)), egui::Sense::CLICK | egui::Sense::DRAG);
+        let (rect, response) = ui.allocate_exact_size(
+            ui.available_size().max(egui::Vec2::splat(1.0)),
+            egui::Sense::CLICK | egui::Sense::DRAG,
+        );
         let response = response.on_hover_cursor(egui::CursorIcon::Grab);
         let drag = Vec2::from(<[f32; 2]>::from(response.drag_delta())) / rect.height();
         match response.dragged_by(egui::PointerButton::Primary) {
@@ -191,12 +196,22 @@ impl Viewer {
         });
         if let Some(state) = state {
             let (mut painter, filter) = (state.renderer.write(), wgpu::FilterMode::Nearest);
-            let texture = *self.texture.get_or_insert_with(|| painter.register_native_texture(&state.device, view, filter));
+            let texture =
+                *self.texture.get_or_insert_with(|| painter.register_native_texture(&state.device, view, filter));
             painter.update_egui_texture_from_wgpu_texture(&state.device, view, filter, texture);
             egui::Image::from_texture((texture, rect.size())).paint_at(ui, rect);
         }
-        let (corner, hint) = (rect.left_bottom() + egui::vec2(10.0, -8.0), "Drag to move the view, scroll to zoom, double-click to restore");
-        ui.painter().text(corner, egui::Align2::LEFT_BOTTOM, hint, egui::FontId::proportional(12.0), ui.visuals().weak_text_color());
+        let (corner, hint) = (
+            rect.left_bottom() + egui::vec2(10.0, -8.0),
+            "Drag to move the view, scroll to zoom, double-click to restore",
+        );
+        ui.painter().text(
+            corner,
+            egui::Align2::LEFT_BOTTOM,
+            hint,
+            egui::FontId::proportional(12.0),
+            ui.visuals().weak_text_color(),
+        );
     }
 }
 
@@ -206,7 +221,9 @@ fn style(style: &mut egui::Style) {
     style.spacing.item_spacing = egui::vec2(8.0, 6.0);
     style.spacing.slider_width = 130.0;
     style.interaction.selectable_labels = false;
-    for (text, size) in [(egui::TextStyle::Body, 15.0), (egui::TextStyle::Button, 15.0), (egui::TextStyle::Heading, 22.0)] {
+    for (text, size) in
+        [(egui::TextStyle::Body, 15.0), (egui::TextStyle::Button, 15.0), (egui::TextStyle::Heading, 22.0)]
+    {
         style.text_styles.insert(text, egui::FontId::proportional(size));
     }
 }
@@ -223,7 +240,9 @@ impl eframe::App for Viewer {
         egui::Panel::right("measurements").frame(padded).default_size(420.0).min_size(280.0).show(ui, |ui| {
             egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.measurements(ui));
         });
-        egui::CentralPanel::default().frame(egui::Frame::NONE).show(ui, |ui| self.picture(ui, frame.wgpu_render_state()));
+        egui::CentralPanel::default()
+            .frame(egui::Frame::NONE)
+            .show(ui, |ui| self.picture(ui, frame.wgpu_render_state()));
         if !self.paused || self.is_busy() {
             ui.ctx().request_repaint();
         }

@@ -15,7 +15,8 @@ const STEP_SECONDS: f64 = 1.0 / 30.0;
 
 /// A button, or its key while nothing is being typed.
 fn pressed(ui: &mut Ui, label: &str, key: Key) -> bool {
-    let button = ui.add(egui::Button::new(label).min_size(egui::vec2(64.0, 0.0))).on_hover_text(format!("Key: {}", key.name()));
+    let button =
+        ui.add(egui::Button::new(label).min_size(egui::vec2(64.0, 0.0))).on_hover_text(format!("Key: {}", key.name()));
     button.clicked() || (ui.memory(|memory| memory.focused().is_none()) && ui.input(|input| input.key_pressed(key)))
 }
 
@@ -56,7 +57,10 @@ impl Viewer {
         if Self::time_slider(ui, &mut self.time_speed, usual, 1000.0, "Time speed") {
             self.live.restart_pace();
         }
-        ui.add_sized([150.0, 18.0], egui::Label::new(format!("{} a second", units.show(self.time_speed, Quantity::Time))));
+        ui.add_sized(
+            [150.0, 18.0],
+            egui::Label::new(format!("{} a second", units.show(self.time_speed, Quantity::Time))),
+        );
     }
 
     fn look_controls(&mut self, ui: &mut Ui) {
@@ -132,7 +136,8 @@ impl Viewer {
         let (live, scene) = (&self.live, &self.live.info.scene);
         let (model, units, tally) = (scene.model(), scene.units, &live.now.tally);
         let behind = live.pace.filter(|pace| !self.paused && pace.0 < 0.9 * self.time_speed);
-        let slowed = behind.map_or(String::new(), |pace| format!("at {}% speed", significant(100.0 * pace.0 / self.time_speed, 2)));
+        let slowed = behind
+            .map_or(String::new(), |pace| format!("at {}% speed", significant(100.0 * pace.0 / self.time_speed, 2)));
         let mut rows = vec![("Time", units.show(live.now.time, Quantity::Time), slowed)];
         if scene.is_mechanics() {
             rows.push(("Kinetic energy", units.show(live.now.kinetic_energy, Quantity::Energy), String::new()));
@@ -148,7 +153,10 @@ impl Viewer {
                 theory.map_or(String::new(), |theory| format!("theory {}", pressure(theory.pressure))),
             ));
         }
-        let pace = live.pace.filter(|_| !self.paused).map_or(String::new(), |pace| format!("{} a second", significant(pace.1, 2)));
+        let pace = live
+            .pace
+            .filter(|_| !self.paused)
+            .map_or(String::new(), |pace| format!("{} a second", significant(pace.1, 2)));
         rows.push(("Collisions", grouped(tally.pair_collisions), pace));
         rows.push(("Wall hits", grouped(tally.wall_collisions.iter().sum()), String::new()));
         rows.push(("Energy drift", significant(live.energy_drift(), 1), String::new()));

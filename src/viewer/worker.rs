@@ -57,7 +57,12 @@ impl Run {
         let model = scene.model();
         let most = gpu.largest_buffer() / size_of::<Sprite>() as u64;
         if model.atoms() as u64 > most {
-            let message = format!("the memory of {} can draw {} atoms, not {}", gpu.name(), grouped(most), grouped(model.atoms() as u64));
+            let message = format!(
+                "the memory of {} can draw {} atoms, not {}",
+                gpu.name(),
+                grouped(most),
+                grouped(model.atoms() as u64)
+            );
             return Err(Error::input(message));
         }
         let simulation = Simulation::with_gpu(&scene, engine, Some(gpu)).await?;
@@ -69,7 +74,8 @@ impl Run {
         // Three thermal speeds of the lightest atoms leave only a few percent of them off the scale.
         let histogram_energy = simulation.histogram_energy();
         let top_speed = 3.0 * (histogram_energy / model.range(|kind| kind.mass).map_or(1.0, |range| range.0)).sqrt();
-        let mut run = Self { simulation, sprites: [(); 2].map(|()| render::sprite_buffer(gpu, model.atoms())), top_speed };
+        let mut run =
+            Self { simulation, sprites: [(); 2].map(|()| render::sprite_buffer(gpu, model.atoms())), top_speed };
         let frame = run.frame(gpu).await?;
         Ok((run, Frame { run: Some(RunInfo { scene, engine, running_on, histogram_energy, top_speed }), ..frame }))
     }
@@ -108,7 +114,9 @@ impl Worker {
     pub fn start(gpu: &Gpu, scene: Scene, engine: Engine) -> Result<(Self, Frame)> {
         let (mut run, first) = pollster::block_on(Run::start(gpu, scene, engine))?;
         let ((requests, inbox), (outbox, frames), gpu) = (channel(), channel(), gpu.clone());
-        std::thread::spawn(move || inbox.iter().try_for_each(|request| outbox.send(pollster::block_on(run.answer(&gpu, request))).ok()));
+        std::thread::spawn(move || {
+            inbox.iter().try_for_each(|request| outbox.send(pollster::block_on(run.answer(&gpu, request))).ok())
+        });
         Ok((Self { requests, frames, busy: false }, first))
     }
 
