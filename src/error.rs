@@ -16,6 +16,10 @@ pub enum Error {
     #[diagnostic(help("a row of touching balls spans the box; leave a gap in it, or enlarge the box"))]
     Jammed,
 
+    #[error("a moving wall has driven the atoms into a jam, and cannot go on")]
+    #[diagnostic(help("stop the wall sooner, with `to` or an action"))]
+    Crushed,
+
     #[error("no graphics adapter was found")]
     #[diagnostic(help("install your GPU's driver, or a software one (on Debian and Ubuntu: mesa-vulkan-drivers)"))]
     NoAdapter,

@@ -4,7 +4,10 @@
 
 use glam::{DVec3, IVec3};
 
-use crate::model::{Atom, Container, Model};
+use crate::{
+    flight::Flight,
+    model::{Atom, Container, Model},
+};
 
 const NOBODY: u32 = u32::MAX;
 /// The most atoms that are kept out of the cells for being much larger than the rest.
@@ -45,6 +48,20 @@ pub fn cell_counts(container: &Container, mut width: f64, most: f64) -> IVec3 {
     }
 }
 
+/// How many times denser a gas is around its atoms than on average in the box. It is 1 unless the gas is clearly uneven.
+pub fn crowding(container: &Container, atoms: &[Atom]) -> f64 {
+    let counts = cell_counts(container, 0.0, atoms.len() as f64 / 50.0);
+    let per_cell = counts.as_dvec3() / container.size;
+    let mut cells = vec![0.0_f64; counts.element_product() as usize];
+    for atom in atoms {
+        let cell = ((atom.position - container.origin) * per_cell).as_ivec3().clamp(IVec3::ZERO, counts - 1);
+        cells[((cell.z * counts.y + cell.y) * counts.x + cell.x) as usize] += 1.0;
+    }
+    let crowding =
+        cells.iter().map(|count| count * count).sum::<f64>() * cells.len() as f64 / (atoms.len() as f64).powi(2);
+    if crowding > 1.2 { crowding.min(4.0) } else { 1.0 }
+}
+
 /// An atom in the grid. It fills one cache line, so that testing a neighbour costs one miss at most.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
@@ -55,12 +72,6 @@ pub struct Site {
     pub since: f64,
     pub kind: u32,
     next: u32,
-}
-
-impl Site {
-    pub fn position_at(&self, time: f64) -> DVec3 {
-        self.position + self.velocity * (time - self.since)
-    }
 }
 
 /// The face through which an atom leaves its cell, numbered like the sides of the box.
@@ -88,7 +99,11 @@ pub struct Grid {
 impl Grid {
     /// A grid whose cells hold `occupancy` atoms on average, or more if the atoms' size demands it.
     pub fn new(model: &Model, atoms: &[Atom], occupancy: f64) -> Self {
-        let container = model.container;
+        Self::within(model.container, model, atoms, occupancy)
+    }
+
+    /// The same over another box than the model's, such as one that leaves room for walls to move out.
+    pub fn within(container: Container, model: &Model, atoms: &[Atom], occupancy: f64) -> Self {
         let ordinary_radius = ordinary_radius(model);
         let counts = cell_counts(&container, 2.0 * ordinary_radius, atoms.len() as f64 / occupancy);
         let site =
@@ -128,7 +143,7 @@ impl Grid {
     }
 
     fn cell_at(&self, position: DVec3) -> IVec3 {
-        (position / self.width).as_ivec3().clamp(IVec3::ZERO, self.counts - 1)
+        ((position - self.container.origin) / self.width).as_ivec3().clamp(IVec3::ZERO, self.counts - 1)
     }
 
     fn index(&self, cell: IVec3) -> usize {
@@ -166,20 +181,40 @@ impl Grid {
         self.link(i, self.cell_at(position));
     }
 
-    /// When and where an atom flies out of its cell. The outer cells of a walled axis have no outer face.
-    pub fn exit(&self, i: usize) -> (f64, Face) {
-        let (site, cell) = (&self.sites[i], self.cell(i));
+    /// Where a face of an atom's cell lies along its axis, and whether another cell is beyond it.
+    #[inline]
+    fn face(&self, i: usize, axis: usize, up: bool) -> (f64, bool) {
+        let face = i32::from(self.cells[i][axis]) + i32::from(up);
+        let open = self.container.periodic[axis] | ((face > 0) & (face < self.counts[axis]));
+        (self.container.origin[axis] + f64::from(face) * self.width[axis], open)
+    }
+
+    /// How long until an atom in straight flight leaves its cell, and through which face.
+    #[inline]
+    pub fn exit(&self, i: usize, flight: &Flight) -> (f64, Face) {
         let mut first = (f64::INFINITY, 0);
         for axis in 0..3 {
-            let speed = site.velocity[axis];
-            let up = speed > 0.0;
-            let face = cell[axis] + i32::from(up);
-            let open = self.container.periodic[axis] | ((face > 0) & (face < self.counts[axis]));
-            let wait = (f64::from(face) * self.width[axis] - site.position[axis]) / speed;
+            let (speed, up) = (flight.velocity[axis], flight.velocity[axis] > 0.0);
+            let (plane, open) = self.face(i, axis, up);
+            let wait = (plane - flight.position[axis]) / speed;
             let sooner = open & (speed != 0.0) & (wait < first.0);
             first = std::hint::select_unpredictable(sooner, (wait, 2 * axis as Face + Face::from(up)), first);
         }
-        (site.since + first.0, first.1)
+        first
+    }
+
+    /// The same for an atom that falls, and may turn back.
+    pub fn falling_exit(&self, i: usize, flight: &Flight) -> (f64, Face) {
+        let mut first = (f64::INFINITY, 0);
+        for face in 0..6 {
+            let (axis, up) = (usize::from(face / 2), face % 2 == 1);
+            let (plane, open) = self.face(i, axis, up);
+            let wait = flight.wait_for_plane(axis, if up { 1.0 } else { -1.0 }, plane, f64::INFINITY);
+            if open && wait < first.0 {
+                first = (wait, face);
+            }
+        }
+        first
     }
 
     /// Moves an atom into the cell beyond a face of its own, and across the seam if that is where the face lies.

@@ -8,6 +8,7 @@
 
 mod cpu;
 mod error;
+mod flight;
 mod gpu;
 mod grid;
 pub mod measure;

@@ -20,6 +20,10 @@ pub enum Quantity {
     Mass,
     Time,
     Speed,
+    Acceleration,
+    Force,
+    Diffusivity,
+    Power,
     Temperature,
     Energy,
     Pressure,
@@ -61,20 +65,34 @@ impl Unit {
     fn named(name: &str) -> Option<Self> {
         use Quantity::*;
         let unit = |quantity, factor, power| Self { quantity, factor, power, offset: 0.0 };
-        if let Some((above, below)) = name.split_once('/') {
-            let (length, time) = (Self::named(above)?, Self::named(below).filter(|_| !below.contains('/'))?);
-            return ((length.quantity, time.quantity) == (Length, Time))
-                .then(|| unit(Speed, length.factor / time.factor, length.power - time.power));
+        if let Some((above, below)) = name.split_once('/').filter(|_| name != "g/mol") {
+            let squared = ["^2", "²", "2", "/s"]
+                .iter()
+                .find_map(|power| below.strip_suffix(power).filter(|time| *power != "/s" || *time == "s"));
+            let (times, below) = (1 + i32::from(squared.is_some()), squared.unwrap_or(below));
+            let below = Self::named(below).filter(|_| !below.contains('/'))?;
+            let above = if above.is_empty() { unit(Number, 1.0, 0) } else { Self::named(above)? };
+            let quantity = match (above.quantity, below.quantity, times) {
+                (Length, Time, 1) => Speed,
+                (Length, Time, 2) => Acceleration,
+                (Number, Time, 1) => Rate,
+                (Force, Length, 1) => Tension,
+                _ => return None,
+            };
+            return Some(unit(quantity, above.factor / below.factor.powi(times), above.power - times * below.power));
         }
         Some(match name.to_lowercase().as_str() {
-            "å" | "a\u{30a}" | "angstrom" | "angstroms" | "ångström" => unit(Length, 1.0, -10),
-            "u" | "amu" | "da" | "dalton" | "daltons" => unit(Mass, DALTON, 0),
+            "a" | "å" | "a\u{30a}" | "angstrom" | "angstroms" | "ångström" => unit(Length, 1.0, -10),
+            "u" | "g/mol" | "amu" | "da" | "dalton" | "daltons" => unit(Mass, DALTON, 0),
             "sec" | "second" | "seconds" => unit(Time, 1.0, 0),
             "min" => unit(Time, 60.0, 0),
             "h" => unit(Time, 3600.0, 0),
             "k" | "°k" | "kelvin" => unit(Temperature, 1.0, 0),
             "°c" | "ºc" | "℃" | "c" | "degc" | "celsius" => Self { offset: 273.15, ..unit(Temperature, 1.0, 0) },
-            "°f" | "ºf" | "℉" | "degf" | "fahrenheit" => Self { offset: 459.67, ..unit(Temperature, 5.0 / 9.0, 0) },
+            "f" | "°f" | "ºf" | "℉" | "degf" | "fahrenheit" => {
+                Self { offset: 459.67, ..unit(Temperature, 5.0 / 9.0, 0) }
+            }
+            "ev" => unit(Energy, 1.602_176_634e-19, 0),
             "atm" => unit(Pressure, 101_325.0, 0),
             "bar" => unit(Pressure, 1.0, 5),
             _ => PREFIXES.iter().chain(&OTHER_PREFIXES).find_map(|&(prefix, power)| {
@@ -85,6 +103,7 @@ impl Unit {
                     "K" => (Temperature, 0),
                     "J" => (Energy, 0),
                     "Pa" => (Pressure, 0),
+                    "N" => (Force, 0),
                     _ => return None,
                 };
                 Some(unit(quantity, 1.0, power + base))
@@ -101,12 +120,16 @@ impl Quantity {
             Self::Mass => ("a mass", "kg", "kg, g or u"),
             Self::Time => ("a time", "s", "s, ms, µs, ns, ps or fs"),
             Self::Speed => ("a speed", "m/s", "m/s, km/s, km/h or nm/ps"),
+            Self::Acceleration => ("an acceleration", "m/s²", "m/s^2 or m/s²"),
+            Self::Force => ("a force", "N", "N"),
+            Self::Diffusivity => ("a diffusion coefficient", "m²/s", "no unit"),
+            Self::Power => ("a power", "W", "no unit"),
             Self::Temperature => ("a temperature", "K", "K, °C or °F"),
-            Self::Energy => ("an energy", "J", "J"),
+            Self::Energy => ("an energy", "J", "J or eV"),
             Self::Pressure => ("a pressure", "Pa", "Pa, kPa, bar or atm"),
-            Self::Tension => ("a force per length", "N/m", "no unit"),
+            Self::Tension => ("a force per length", "N/m", "N/m"),
             Self::Momentum => ("a momentum", "kg m/s", "no unit"),
-            Self::Rate => ("a rate", "/s", "no unit"),
+            Self::Rate => ("a rate", "/s", "/s or /ps"),
             Self::Number => ("a plain number", "", "no unit"),
         }
     }
@@ -144,6 +167,8 @@ impl Units {
             ));
         }
         let plain = text.trim().replace('−', "-").replace('_', "");
+        let plain =
+            ["×10^", "x10^", "*10^", " × 10^", " x 10^"].iter().rfold(plain, |plain, times| plain.replace(times, "e"));
         let (mantissa, exponent, rest) =
             split_number(&plain).ok_or_else(|| format!("\"{text}\" is not {name}: it does not start with a number"))?;
         let symbol: String = rest.split_whitespace().collect();
@@ -172,7 +197,8 @@ impl Units {
         if self == Self::Reduced {
             return (1.0, String::new());
         }
-        let prefixed = matches!(quantity, Length | Pressure | Tension) || (quantity == Time && value.abs() < 1.0);
+        let prefixed =
+            matches!(quantity, Length | Pressure | Tension | Force) || (quantity == Time && value.abs() < 1.0);
         let power = 3 * ((value.abs() * 1.00005).log10() / 3.0).floor().clamp(-99.0, 99.0) as i32;
         match PREFIXES.iter().find(|prefix| prefixed && prefix.1 == power) {
             Some((prefix, _)) => (10f64.powi(power), format!("{prefix}{symbol}")),
@@ -217,6 +243,9 @@ mod tests {
         assert_eq!(Units::Si.parse("25 °C", Temperature), Ok(298.15));
         assert_eq!(Units::Si.parse("−5 m/s", Speed), Ok(-5.0));
         assert_eq!(Units::Si.parse("36 km / h", Speed), Ok(10.0));
+        assert_eq!(Units::Si.parse("-9.8 m/s^2", Acceleration), Ok(-9.8));
+        assert_eq!(Units::Si.parse("2 /ns", Rate), Ok(2e9));
+        assert_eq!(Units::Si.parse("6.6×10^-27 kg", Mass), Ok(6.6e-27));
         assert_eq!(Units::Si.parse("4 amu", Mass), Ok(4.0 * DALTON));
         assert_eq!(Units::Si.parse("2 kg", Mass), Ok(2.0));
         assert_eq!(Units::Si.parse("1 Mm", Length), Ok(1e6));

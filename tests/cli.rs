@@ -150,6 +150,19 @@ fn bench_times_both_engines_and_checks_them() {
 }
 
 #[test]
+fn figures_walls_and_the_guard_are_reported() {
+    let (text, _) = output(&mut command(&["run", "drop"]), 0);
+    assert!(
+        ["comes to rest", "guarded hits", "dissipated", "mean force"].iter().all(|part| text.contains(part)),
+        "{text}"
+    );
+    let (text, note) = output(&mut command(&["run", "billiard", "--until", "1"]), 0);
+    assert!(note.contains("only it has table friction") && text.contains("has not stopped yet"), "{note}{text}");
+    let walls = &json(&["run", "billiard"])["walls"];
+    assert_eq!([0, 1, 2, 3].map(|k| walls[k]["hits"].as_u64().unwrap()), [4, 4, 3, 3]);
+}
+
+#[test]
 fn bad_options_are_refused_by_name() {
     for (args, cause) in [
         (&["helum"][..], "did you mean `helium`"),
@@ -158,12 +171,26 @@ fn bad_options_are_refused_by_name() {
         (&["helium", "--set", "gas.0.radius=3 kg"], "is a mass, not a length"),
         (&["helium", "--set", "gas.0.temperature=-300 °C"], "below absolute zero"),
         (&["helium", "--set", "gas.5.count=1"], "count from 0"),
-        (&["helium", "--set", "gas.0.radius=1"], "does not fit"),
+        (&["helium", "--set", "gas.0.radius=7nm"], "does not fit"),
         (&["helium", "--set", "box.packing=0.8"], "packing of 0.800 cannot be reached"),
         (&["helium", "--set", "box.packing=0.59"], "packing of 0.590 cannot be reached"),
         (&["fluid", "--set", "box.packing=0.73", "--set", "gas.0.count=501"], "cannot be reached"),
         (&["fluid", "--set", "box.packing=0.76", "--atoms", "1e6"], "cannot be reached"),
         (&["helium", "--until", "-1 ns"], "below zero"),
+        (&["helium", "--until", "2"], "would never end"),
+        (&["helium", "--set", "gas.0.mass=4"], "unit missing"),
+        (&["helium", "--set", "box.packing=30"], "fraction of the box"),
+        (&["helium", "--set", "box.size=[20nm,20nm,620pm]"], "one diameter wide along z"),
+        (&["billiard", "--engine", "gpu"], "table friction, which only the CPU engine has"),
+        (&["fluid", "--set", "box.gravity=[0,-1,0]"], "fall for ever"),
+        (&["fluid", "--set", "wall.0.side=x+"], "has no walls"),
+        (&["piston", "--set", "wall.0.velocity=3"], "moves away"),
+        (&["piston", "--set", "collisions.restitution=1.1"], "from 0 to 1"),
+        (&["expansion", "--set", "action.0.partition=1"], "no partition 1"),
+        (&["expansion", "--set", "action.0.reverse=true"], "does not go with"),
+        (&["expansion", "--set", "action.0.open=false"], "does nothing"),
+        (&["expansion", "--set", "gas.0.region.1.0=50nm"], "outside the box"),
+        (&["pinball", "--set", "ball.0.position=[0.1,0.33]"], "overlaps a partition, a paddle or an obstacle"),
         (&["helium", "--atoms", "1.5"], "not a whole number"),
         (&["helium", "--atoms", "1e12"], "memory"),
         (&["helium", "--atoms", "5e8", "--engine", "gpu"], "memory"),

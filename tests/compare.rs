@@ -23,7 +23,7 @@ fn failed(comparison: &Comparison) -> Vec<&str> {
 #[test]
 fn the_engines_agree_until_chaos_parts_them_and_statistically_after() {
     let comparison = compare(&scene("fluid", &["run.until=8"]), |_| {});
-    assert!(comparison.agree && comparison.checks.len() == 4);
+    assert!(comparison.agree && comparison.checks.len() == 5);
     let looks = &comparison.hit_for_hit.looks;
     assert!(looks[0].separation < 1e-6 && looks.last().unwrap().astray > 0.9);
     assert!((1.2..4.0).contains(&comparison.hit_for_hit.growth_per_collision.unwrap()));
@@ -51,6 +51,17 @@ fn a_wrong_mass_fails_the_temperature() {
 fn speeds_that_never_relax_fail_their_check() {
     let comparison = compare(&scene("helium", &["run.until=2 ns"]), |model| model.kinds[0].radius *= 0.1);
     assert!(failed(&comparison).contains(&"speeds"));
+}
+
+#[test]
+fn scenes_with_parts_agree_too() {
+    for scene in [
+        scene("drop", &["run.until=2"]),
+        scene("isotherm", &["gas.0.count=100", "run.until=1 ns"]),
+        written(crate::actions::EVERYTHING),
+    ] {
+        assert!(compare(&scene, |_| {}).agree, "{}", scene.title);
+    }
 }
 
 #[test]

@@ -13,6 +13,7 @@ on_both_engines! {
             (scene("helium", &[]), 200.0),
             (scene("fluid", &[heavy, "box.boundary=[\"walls\",\"periodic\",\"periodic\"]"]), 12.0),
             (scene("fluid", &["gas.0.count=5000", "box.packing=0.03"]), 3.0),
+            (written(crate::actions::EVERYTHING), 12.0),
         ] {
             let (start, until) = (scene.start().unwrap(), flights * scene.flight_time());
             let unwatched = Trial::new(&start, engine).at(until);

@@ -43,7 +43,7 @@ impl Image {
     }
 
     fn place(&self, point: [f32; 3]) -> Vec2 {
-        self.camera.project(Vec3::from(point) / 10.0, Vec2::splat(SIZE as f32))
+        self.camera.project(Vec3::from(point).as_dvec3(), Vec2::splat(SIZE as f32))
     }
 
     fn at(&self, point: [f32; 3]) -> [u8; 4] {

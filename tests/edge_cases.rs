@@ -28,7 +28,7 @@ on_both_engines! {
     fn a_ball_crosses_the_box_a_hundred_times_between_two_samples(engine) {
         let fast = ball([2.0, 2.0, 2.0], [901.0, 0.0, 0.0]);
         let state = Trial::new(&start(walled([10.0; 3]), [fast]), engine).at(1.0);
-        assert_eq!(state.reading.tally.wall_collisions, [50, 50, 0, 0, 0, 0]);
+        assert_eq!(state.reading.tally.wall_collisions[..6], [50, 50, 0, 0, 0, 0]);
         assert_near(state.atoms[0].position, [3.0, 2.0, 2.0], by_engine(engine, 1e-9, 1e-3));
         let state = Trial::new(&start(periodic([9.0; 3]), [fast, ball([2.0, 4.0, 2.0], [0.0; 3])]), engine).at(1.0);
         assert_near(state.atoms[0].position, [3.0, 2.0, 2.0], by_engine(engine, 1e-9, 1e-3));
@@ -36,7 +36,7 @@ on_both_engines! {
 
     fn a_hit_exactly_in_a_corner_sends_the_ball_back(engine) {
         let state = Trial::new(&start(walled([4.0; 3]), [ball([2.0; 3], [1.0; 3])]), engine).at(3.0);
-        assert_eq!(state.reading.tally.wall_collisions, [0, 1, 0, 1, 0, 1]);
+        assert_eq!(state.reading.tally.wall_collisions[..6], [0, 1, 0, 1, 0, 1]);
         assert_eq!(state.atoms[0].velocity, -DVec3::ONE);
         assert_near(state.atoms[0].position, [2.0; 3], 1e-5);
     }

@@ -63,6 +63,17 @@ on_both_engines! {
         }
     }
 
+    fn under_gravity_and_with_restitution(engine) {
+        for (seed, gravity, restitution) in [(0, [0.0, -1.5, 0.0], 1.0), (1, [0.7, -1.0, -0.4], 1.0), (2, [0.0, -1.0, 0.0], 0.7)] {
+            let mut start = mixed_balls(seed);
+            (start.model.parts.gravity, start.model.parts.restitution) = (gravity.into(), restitution);
+            assert!(follows_oracle(&start, engine, 0.75) > 2.0);
+        }
+        let (mut disks, flight) = gas(&["gas.0.count=100", "box.dimensions=2", "box.boundary=walls", "box.gravity=[0,-0.5]"]);
+        disks.model.parts.rest_speed = 0.0;
+        assert!(follows_oracle(&disks, engine, 2.5 * flight) > 2.0);
+    }
+
     fn a_few_giants_among_small_atoms(engine) {
         for boundary in ["box.boundary=walls", "box.boundary=periodic"] {
             let giants = "gas.1={count=2,mass=5,radius=3.5,temperature=4}";

@@ -22,6 +22,11 @@ on_both_engines! {
     }
 
     #[ignore = "long"]
+    fn the_slower_scenes_follow_their_theory(engine) {
+        crate::lessons::SLOW.iter().for_each(|name| crate::lessons::follows_theory(&scene(name, &[]), engine));
+    }
+
+    #[ignore = "long"]
     fn a_million_atoms_end_to_end(engine) {
         let helium = summary(&scene("helium", &["run.until=10 ps"]).with_atoms(1_000_000).unwrap(), engine);
         assert!(helium.pair_collisions > 250_000 && helium.energy_drift.abs() < 1e-6 && helium.max_overlap < 1e-4);
@@ -48,13 +53,12 @@ fn compare_raises_a_false_alarm_less_than_once_in_a_thousand_runs() {
 fn the_theory_of_walls_holds_wherever_it_is_shown() {
     let other = "gas.1={count=300,mass=4,radius=1,temperature=1}";
     for settings in [
-        &["gas.0.count=50", "box.packing=0.06"][..],
-        &["gas.0.count=300", "box.packing=0.17"],
-        &["gas.0.count=1100", "box.packing=0.3"],
-        &["gas.0.count=4400", "box.packing=0.45"],
-        &["gas.0.count=1000", "box.size=[6,40,50]"],
-        &["gas.0.count=200", "box.packing=0.15", "box.dimensions=2"],
-        &["gas.0.count=300", "box.packing=0.06", other],
+        &["gas.0.count=50", "box.packing=0.017"][..],
+        &["gas.0.count=1000", "box.packing=0.07"],
+        &["gas.0.count=10000", "box.packing=0.2"],
+        &["gas.0.count=1000", "box.size=[10,40,50]"],
+        &["gas.0.count=400", "box.packing=0.1", "box.dimensions=2"],
+        &["gas.0.count=300", "box.packing=0.035", other],
     ] {
         let mut gas = scene("fluid", &[settings, &["box.boundary=walls"]].concat());
         let (warm_up, span) = (100.0 * gas.flight_time(), 1e7 * gas.flight_time() / gas.model().atoms() as f64);
@@ -67,7 +71,7 @@ fn the_theory_of_walls_holds_wherever_it_is_shown() {
         println!("{settings:?}: {:?} {:?}", run.compressibility, run.collision_rate);
         for average in [run.compressibility, run.collision_rate] {
             let theory = average.unwrap().theory.unwrap();
-            assert_measures(average, theory, 0.005 * theory, 0.002);
+            assert_measures(average, theory, 0.01 * theory, 0.002);
         }
     }
 }

@@ -3,6 +3,7 @@
 #[macro_use]
 mod rig;
 
+mod actions;
 mod cli;
 mod compare;
 mod conservation;
@@ -10,9 +11,12 @@ mod determinism;
 mod drawing;
 mod edge_cases;
 mod hit_for_hit;
+mod inelastic;
+mod lessons;
 mod long;
 mod oracle;
 mod scenes;
 mod thermodynamics;
 mod touching;
+mod walls;
 mod window;

@@ -13,6 +13,7 @@ enum Hit {
 /// The atoms at time `until`, with the numbers of pair and wall collisions.
 pub fn run(start: &Start, until: f64) -> (Vec<Atom>, (u64, u64)) {
     let (model, container) = (&start.model, &start.model.container);
+    let (gravity, restitution) = (model.parts.gravity, model.parts.restitution);
     let mut shifts = vec![DVec3::ZERO];
     for axis in container.periodic_axes() {
         let step = DVec3::AXES[axis] * container.size[axis];
@@ -31,9 +32,19 @@ pub fn run(start: &Start, until: f64) -> (Vec<Atom>, (u64, u64)) {
         };
         for (i, a) in atoms.iter().enumerate() {
             let radius = model.kind(a).radius;
-            for axis in container.walled_axes().filter(|&axis| a.velocity[axis] != 0.0) {
-                let end = if a.velocity[axis] > 0.0 { container.size[axis] - radius } else { radius };
-                consider((end - a.position[axis]) / a.velocity[axis], Hit::Wall(i, axis));
+            for axis in container.walled_axes() {
+                for (end, sign) in [(radius, -1.0), (container.size[axis] - radius, 1.0)] {
+                    let (gap, speed, pull) =
+                        (sign * (end - a.position[axis]), sign * a.velocity[axis], sign * gravity[axis]);
+                    let wait = if pull == 0.0 {
+                        gap / speed
+                    } else {
+                        ((speed * speed + 2.0 * pull * gap).sqrt() - speed) / pull
+                    };
+                    if wait > -1e-9 && speed + pull * wait > 0.0 {
+                        consider(wait, Hit::Wall(i, axis));
+                    }
+                }
             }
             for (j, b) in atoms[..i].iter().enumerate() {
                 let nearest = container.separation(a.position, b.position);
@@ -48,7 +59,10 @@ pub fn run(start: &Start, until: f64) -> (Vec<Atom>, (u64, u64)) {
                 }
             }
         }
-        atoms.iter_mut().for_each(|atom| atom.position += atom.velocity * first.0);
+        for atom in &mut atoms {
+            atom.position += (atom.velocity + 0.5 * gravity * first.0) * first.0;
+            atom.velocity += gravity * first.0;
+        }
         left -= first.0;
         match first.1 {
             Some(Hit::Wall(i, axis)) => {
@@ -58,7 +72,8 @@ pub fn run(start: &Start, until: f64) -> (Vec<Atom>, (u64, u64)) {
             Some(Hit::Pair(i, j, shift)) => {
                 let normal = (atoms[j].position + shift - atoms[i].position).normalize();
                 let (a, b) = (model.kind(&atoms[i]).mass, model.kind(&atoms[j]).mass);
-                let impulse = normal * normal.dot(atoms[j].velocity - atoms[i].velocity) * 2.0 * a * b / (a + b);
+                let impulse =
+                    normal * normal.dot(atoms[j].velocity - atoms[i].velocity) * (1.0 + restitution) * a * b / (a + b);
                 atoms[i].velocity += impulse / a;
                 atoms[j].velocity -= impulse / b;
                 hits.0 += 1;

@@ -41,6 +41,11 @@ pub fn scene(name: &str, settings: &[&str]) -> Scene {
     Scene::load(name, &Overrides { set, ..Overrides::default() }).unwrap()
 }
 
+/// A scene in reduced units, from the text of its file.
+pub fn written(text: &str) -> Scene {
+    Scene::parse(&format!("units = 'reduced'\n{text}"), "test", &Overrides::default()).unwrap()
+}
+
 pub fn summary(scene: &Scene, engine: Engine) -> Summary {
     block_on(gasbox::run(scene, &mut Trial::new(&scene.start().unwrap(), engine).simulation, |_| {})).unwrap()
 }
@@ -68,7 +73,7 @@ pub fn ball(position: [f64; 3], velocity: [f64; 3]) -> Ball {
 }
 
 pub fn walled(size: [f64; 3]) -> Container {
-    Container { dimensions: 3, size: size.into(), periodic: [false; 3] }
+    Container { dimensions: 3, size: size.into(), ..Container::default() }
 }
 
 pub fn periodic(size: [f64; 3]) -> Container {
@@ -79,12 +84,12 @@ pub fn start(container: Container, balls: impl IntoIterator<Item = Ball>) -> Sta
     let (mut kinds, mut atoms) = (Vec::<Kind>::new(), Vec::new());
     for Ball { position, velocity, mass, radius } in balls {
         if kinds.last().is_none_or(|kind| (kind.mass, kind.radius) != (mass, radius)) {
-            kinds.push(Kind { mass, radius, species: 0, count: 0 });
+            kinds.push(Kind { mass, radius, ..Kind::default() });
         }
         kinds.last_mut().unwrap().count += 1;
         atoms.push(Atom { position, velocity, kind: kinds.len() as u32 - 1 });
     }
-    Start { model: Model { container, kinds }, atoms, trails: Vec::new() }
+    Start { model: Model { container, kinds, ..Model::default() }, atoms, ..Start::default() }
 }
 
 pub struct Trial {
@@ -100,7 +105,7 @@ pub struct State {
 impl State {
     /// Pair collisions and wall collisions.
     pub fn hits(&self) -> (u64, u64) {
-        (self.reading.tally.pair_collisions, self.reading.tally.wall_collisions.iter().sum())
+        (self.reading.tally.pair_collisions, self.reading.tally.surface_collisions())
     }
 }
 
@@ -108,6 +113,10 @@ impl Trial {
     pub fn new(start: &Start, engine: Engine) -> Self {
         let gpu = (engine == Engine::Gpu).then(|| &*GPU);
         Self { simulation: block_on(Simulation::from_start(start, gpu)).unwrap(), start: start.clone() }
+    }
+
+    pub fn of(text: &str, engine: Engine) -> Self {
+        Self::new(&written(text).start().unwrap(), engine)
     }
 
     /// Advances, and checks the conserved quantities and every pair, with no help from the library.
@@ -118,43 +127,65 @@ impl Trial {
             reading: block_on(self.simulation.read()).unwrap(),
             atoms: block_on(self.simulation.atoms()).unwrap(),
         };
-        let (model, container) = (&self.start.model, self.start.model.container);
-        let tolerance = by_engine(self.simulation.engine(), 1e-10, 1e-6);
+        self.check_balance(&state);
+        self.check_places(&state);
+        state
+    }
 
-        let momentum = |atom: &Atom| model.kind(atom).mass * atom.velocity;
-        let energy = |atoms: &[Atom]| atoms.iter().map(|atom| 0.5 * momentum(atom).dot(atom.velocity)).sum::<f64>();
-        let (before, after) = (energy(&self.start.atoms), energy(&state.atoms));
-        assert!((after - before).abs() <= tolerance * before, "the energy went from {before} to {after}");
-        assert!((state.reading.kinetic_energy - after).abs() <= 0.2 * tolerance * after);
-        let total = |atoms: &[Atom]| atoms.iter().map(momentum).sum::<DVec3>();
-        let scale: f64 = state.atoms.iter().map(|atom| momentum(atom).length()).sum();
-        assert!(state.reading.momentum.distance(total(&state.atoms)) <= 0.2 * tolerance * scale);
-        for axis in container.axes() {
+    #[track_caller]
+    fn check_balance(&self, state: &State) {
+        let (model, tally) = (self.simulation.model(), &state.reading.tally);
+        let is_plain = self.start.model.is_plain() && model.is_plain() && self.start.actions.is_empty();
+        let tolerance = by_engine(self.simulation.engine(), 1e-10, if is_plain { 1e-6 } else { 1e-5 });
+        let energy = |model: &Model, atoms: &[Atom]| {
+            let own = |atom: &Atom| 0.5 * atom.velocity.length_squared() - model.parts.gravity.dot(atom.position);
+            atoms.iter().map(|atom| model.kind(atom).mass * own(atom)).sum::<f64>()
+        };
+        let (before, after) = (energy(&self.start.model, &self.start.atoms), energy(model, &state.atoms));
+        let booked = tally.ledger.work + tally.ledger.heat - tally.ledger.dissipated;
+        let size = before.abs().max(after.abs());
+        assert!(
+            (after - before - booked).abs() <= tolerance * size,
+            "the energy went from {before} to {after}, with {booked} booked"
+        );
+        assert!(
+            (state.reading.kinetic_energy + state.reading.potential_energy - after).abs() <= 0.2 * tolerance * size
+        );
+
+        let momenta = |model: &Model, atoms: &[Atom]| {
+            atoms.iter().map(|atom| model.kind(atom).mass * atom.velocity).collect::<Vec<_>>()
+        };
+        let (before, after) = (momenta(&self.start.model, &self.start.atoms), momenta(model, &state.atoms));
+        let (total, size): (DVec3, f64) = (after.iter().sum(), after.iter().map(|momentum| momentum.length()).sum());
+        assert!(state.reading.momentum.distance(total) <= 0.2 * tolerance * size);
+        for axis in model.container.axes().filter(|_| is_plain) {
             // What the gas has lost, the walls have gained.
-            let [low, high] = [0, 1].map(|side| state.reading.tally.wall_impulse[2 * axis + side]);
-            let change = total(&state.atoms)[axis] - total(&self.start.atoms)[axis] + high - low;
+            let [low, high] = [0, 1].map(|side| tally.wall_impulse[2 * axis + side]);
+            let change = total[axis] - before.iter().sum::<DVec3>()[axis] + high - low;
             assert!(
-                change.abs() <= tolerance * (scale + high + low),
+                change.abs() <= tolerance * (size + high + low),
                 "the momentum along axis {axis} changed by {change}"
             );
         }
+    }
 
+    #[track_caller]
+    fn check_places(&self, state: &State) {
+        let (model, container) = (self.simulation.model(), state.reading.container);
         for (i, a) in state.atoms.iter().enumerate() {
             let radius = model.kind(a).radius;
             for axis in container.axes() {
                 let margin = if container.periodic[axis] { 0.0 } else { radius * (1.0 - 1e-4) };
-                assert!(
-                    (margin..=container.size[axis] - margin).contains(&a.position[axis]),
-                    "atom {i} is outside the box"
-                );
+                let place = a.position[axis] - container.origin[axis];
+                assert!((margin..=container.size[axis] - margin).contains(&place), "atom {i} is outside the box");
             }
+            assert!(!model.parts.blocks(a.position, radius, 2e-3 * radius), "atom {i} is inside a part");
             for (j, b) in state.atoms[..i].iter().enumerate() {
                 let overlap =
                     1.0 - container.separation(a.position, b.position).length() / (radius + model.kind(b).radius);
                 assert!(overlap < 1e-4, "atoms {j} and {i} overlap by {overlap}");
             }
         }
-        state
     }
 }
 

@@ -43,6 +43,38 @@ fn fcc_counts_start_at_a_packing_of_073() {
 }
 
 #[test]
+fn a_dense_start_is_close_to_equilibrium() {
+    // Pushing atoms apart alone would leave so many nearly touching that this read several times too high.
+    for (packing, z) in [("box.packing=0.3", 3.984), ("box.packing=0.45", 9.404)] {
+        let run = summary(&scene("fluid", &["gas.0.count=8000", packing, "run={until=0.02}"]), Engine::Cpu);
+        assert!((run.compressibility.unwrap().value / z - 1.0).abs() < 0.2, "{:?}", run.compressibility);
+    }
+}
+
+#[test]
+fn a_gas_starts_in_its_region_on_its_lattice_with_its_drift() {
+    let gas =
+        "gas={count=30,mass=1,radius=0.5,temperature=0,velocity=[2,0],lattice='hexagonal',region=[[10,0],[17,6]]}";
+    let atoms = Trial::of(&format!("box.size=[20,10]\n{gas}"), Engine::Cpu).at(0.0).atoms;
+    assert!(atoms.iter().all(|atom| atom.velocity == 2.0 * glam::DVec3::X));
+    assert!(atoms.iter().all(|atom| (10.5..=16.5).contains(&atom.position.x) && atom.position.y <= 5.5));
+    let neighbours = |a: &gasbox::model::Atom| {
+        atoms.iter().filter(|b| (0.5..1.5).contains(&a.position.distance(b.position))).count()
+    };
+    assert_eq!(atoms.iter().map(neighbours).max(), Some(6));
+}
+
+#[test]
+fn resizing_scales_times_with_the_side_and_gravity_inversely() {
+    let (small, large) = (scene("expansion", &[]), scene("expansion", &[]).with_atoms(8000).unwrap());
+    assert!(
+        (large.actions()[0].at / small.actions()[0].at - 2.0).abs() < 1e-12
+            && (large.until() / small.until() - 2.0).abs() < 1e-12
+    );
+    assert_near(scene("atmosphere", &[]).with_atoms(9600).unwrap().model().parts.gravity, [0.0, -0.02, 0.0], 1e-12);
+}
+
+#[test]
 fn the_gas_makes_room_for_balls() {
     let start = scene("fluid", &["ball.0={position=[5,5,5],mass=9,radius=3}", "box.packing=0.45"]).start().unwrap();
     assert_eq!(Trial::new(&start, Engine::Cpu).at(0.0).atoms[0].position, glam::DVec3::splat(5.0));
@@ -95,7 +127,7 @@ fn every_built_in_scene_has_a_lesson_and_starts() {
     for (name, _) in BUILT_IN {
         let scene = scene(name, &[]);
         assert!(!scene.lesson.is_empty());
-        Trial::new(&scene.start().unwrap(), Engine::Cpu).at(0.0);
+        assert_eq!(scene.start().unwrap().atoms.len(), scene.model().atoms());
     }
 }
 
@@ -106,9 +138,9 @@ proptest! {
     fn no_setting_panics_and_every_accepted_start_is_finite(
         settings in prop::collection::vec((
             prop::sample::select(&["box", "box.size", "box.size.1", "box.packing", "box.dimensions", "box.boundary", "gas", "gas.0.count",
-                "gas.0.mass", "gas.0.radius", "gas.0.temperature", "gas.0.speeds", "gas.0.trails", "gas.1", "run.until", "units", "ball.0"][..]),
+                "gas.0.mass", "gas.0.radius", "gas.0.temperature", "gas.0.speeds", "gas.0.trails", "gas.1", "run.until", "units", "ball.0", "box.gravity", "gas.0.region", "gas.0.lattice", "gas.0.velocity", "wall.0", "partition.0", "action.0"][..]),
             prop::sample::select(&["0", "1", "2", "3", "-1", "0.5", "1e-40", "1e40", "1e400", "nan", "inf", "[]", "[2,3]", "[1,1,1]", "{}", "", "equal",
-                "walls", "si", "1 nm", "é", "{count=1,mass=9,radius=1,temperature=0}", "{position=[1,1,1],mass=1,radius=1}"][..]),
+                "walls", "si", "fcc", "[[0,0,0],[2,2,2]]", "{side='x+',velocity=1}", "{axis='x'}", "{at=0,add=3}", "1 nm", "é", "{count=1,mass=9,radius=1,temperature=0}", "{position=[1,1,1],mass=1,radius=1}"][..]),
         ), 1..4),
     ) {
         let set = std::iter::once("gas.0.count=20".into()).chain(settings.iter().map(|(key, value)| format!("{key}={value}"))).collect();

@@ -51,6 +51,12 @@ on_both_engines! {
         assert!(mixture.speeds.iter().all(|speeds| speeds.fit.unwrap().p_value > 1e-4));
     }
 
+    fn seventy_two_disks_have_the_published_pressure(engine) {
+        let run = by_engine(engine, "run={warm_up=50,until=2000}", "run={warm_up=10,until=100}");
+        let disks = summary(&scene("fluid", &["box.dimensions=2", "gas.0.count=72", "box.packing=0.65", run]), engine);
+        assert_measures(disks.pressure, 6.901074, 0.0003, by_engine(engine, 0.003, 0.03));
+    }
+
     fn disks_have_their_own_equation_of_state(engine) {
         let disks = summary(&scene("fluid", &["box.dimensions=2", "run={warm_up=5,until=65}"]), engine);
         assert_measures(disks.temperature, 1.0, 1e-6, 1e-6);
@@ -66,7 +72,7 @@ fn a_long_run_tells_the_finite_law_from_maxwells() {
     assert!(few.speeds[0].fit.unwrap().p_value > 1e-4);
     let many = scene("fluid", &["gas.0.count=1e8"]);
     let mut against_maxwell = few.speeds[0].clone();
-    against_maxwell.theory = gasbox::theory::SpeedLaw::new(many.model(), 0).map(|law| law.shares().into());
+    against_maxwell.theory = gasbox::theory::SpeedLaw::new(many.model(), 0).map(|law| law.shares(1.0).into());
     assert!(against_maxwell.fitted().fit.unwrap().p_value < 1e-9);
 }
 
@@ -74,7 +80,7 @@ fn a_long_run_tells_the_finite_law_from_maxwells() {
 fn theory_is_dropped_where_its_conditions_fail() {
     let moving = "ball.0={position=[1,1,1],velocity=[9,0,0],mass=10,radius=0.5}";
     for (setting, reason) in
-        [("box.packing=0.52", "densely"), ("box.boundary=walls", "diameters wide"), (moving, "drifts")]
+        [("box.packing=0.52", "densely"), ("box.boundary=walls", "near the walls"), (moving, "drifts")]
     {
         let run = summary(&scene("fluid", &[setting, "run.until=0.1"]), Engine::Cpu);
         assert!(run.pressure.unwrap().theory.unwrap_err().contains(reason), "{setting}");

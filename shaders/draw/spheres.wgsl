@@ -1,5 +1,6 @@
 // Draws each atom as one quad, on which every pixel's ray is intersected with the true sphere.
 
+// A negative radius marks an obstacle, which keeps its own colour.
 struct Look { color: vec3<f32>, radius: f32 }
 
 @group(0) @binding(1) var<storage, read> looks: array<Look>; // for each kind
@@ -25,14 +26,14 @@ fn vertex(@builtin(vertex_index) corner: u32, @location(0) position: vec3<f32>, 
     let look = looks[style >> 16u];
     let center = view_of(position);
     let pixel = -2.0 * center.z / (frame.focus.y * frame.pixels.y);
-    let radius = max(look.radius, MIN_PIXELS * pixel);
+    let radius = max(abs(look.radius), MIN_PIXELS * pixel);
     // The quad faces the eye and cuts the cone of rays that graze the sphere, which is a little wider than the radius.
     let distance = length(center);
     let half_width = radius * distance / sqrt(max(distance * distance - radius * radius, 1e-12)) + pixel;
     let right = normalize(cross(center, vec3(0.0, 1.0, 0.0)));
     let up = cross(right, center) / distance;
     let offset = half_width * (quad_corner(corner).x * right + quad_corner(corner).y * up);
-    let color = select(speed_color(f32(style & 0xffffu) / 65535.0), look.color, frame.by_species != 0u);
+    let color = select(speed_color(f32(style & 0xffffu) / 65535.0), look.color, frame.by_species != 0u || look.radius < 0.0);
     let in_front = -center.z - radius > frame.near;
     return Quad(select(vec4(2.0, 2.0, 2.0, 1.0), clip_of(center + offset), in_front), offset, center, color, vec2(radius, pixel));
 }

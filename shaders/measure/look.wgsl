@@ -12,6 +12,8 @@ fn look(thread: Thread) {
         let momentum = kind.mass * atom.velocity;
         let twice_energy = dot(momentum, atom.velocity);
         add_sum(ENERGY, 0.5 * twice_energy);
+        // Heights count from the middle of the frame here, and the host adds the rest.
+        if PARTS { add_sum(POTENTIAL, -kind.mass * dot(control.parts.gravity, separation(vec3(0x80000000u), atom.position))); }
         add_sum(MOMENTUM, momentum.x);
         add_sum(MOMENTUM + DIGITS, momentum.y);
         add_sum(MOMENTUM + 2u * DIGITS, momentum.z);

@@ -6,8 +6,8 @@ struct Sprite { position: vec3<f32>, style: u32 }
 
 fn atom_now(i: u32) -> Atom {
     tick_time = control.tick_time;
-    let leg = plain(numbered_leg(i, solved_leg(i, order.tick)));
-    return Atom(position_at(leg, order.tick), atoms[i].id, leg.velocity, atoms[i].kind & ~HAS_TRAIL);
+    let leg = in_laboratory(plain(numbered_leg(i, solved_leg(i, order.tick))), order.tick);
+    return Atom(leg.position, atoms[i].id, leg.velocity, atoms[i].kind & ~HAS_TRAIL);
 }
 
 @compute @workgroup_size(GROUP)
@@ -21,8 +21,7 @@ fn snapshot(thread: Thread) {
 fn pose(thread: Thread) {
     if atom_index(thread) >= setup.atoms { return; }
     let atom = atom_now(atom_index(thread));
-    let size = setup.unit * select(vec3(2147483648.0), vec3(4294967296.0), setup.periodic != vec3(0u));
-    let position = vec3<f32>(atom.position) * setup.unit / max(size.x, max(size.y, size.z));
+    let position = order.sprite_origin + vec3<f32>(atom.position) * order.sprite_unit;
     let speed = u32(min(length(atom.velocity) * order.per_speed, 1.0) * 65535.0);
     sprites[atom.id] = Sprite(position, (atom.kind << 16u) | speed);
 }

@@ -1,10 +1,12 @@
 // The uniform grid: which cell an atom is in, and its tag.
 
-fn cell_coordinates(position: vec3<u32>) -> vec3<f32> { return vec3<f32>(position) * setup.cells_per_step; }
+fn cell_coordinates(position: vec3<u32>) -> vec3<f32> {
+    return (vec3<f32>(position) - select(vec3(f32(NEAR_WALL)), vec3(0.0), setup.periodic != vec3(0u))) * setup.cells_per_step;
+}
 
 fn cell_index(atom: Atom) -> u32 {
     if MIXED && kind_of(atom.kind).radius > setup.radius { return setup.giant_cell; }
-    let cell = min(vec3<i32>(cell_coordinates(atom.position)), setup.cells - 1);
+    let cell = clamp(vec3<i32>(cell_coordinates(atom.position)), vec3(0), setup.cells - 1);
     return u32((cell.z * setup.cells.y + cell.y) * setup.cells.x + cell.x);
 }
 

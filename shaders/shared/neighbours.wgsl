@@ -17,8 +17,8 @@ fn search(i: u32, center: vec3<u32>, own_reach: f32, first: u32, room: u32) -> u
     let periodic = setup.periodic != vec3(0u);
     var low = vec3<i32>(floor(middle - cells_in_reach));
     var high = vec3<i32>(floor(middle + cells_in_reach)) + 1;
-    low = select(max(low, vec3(0)), low, periodic);
-    high = select(min(high, setup.cells), high, periodic);
+    low = select(clamp(low, vec3(0), setup.cells - 1), low, periodic);
+    high = select(clamp(high, vec3(1), setup.cells), high, periodic);
     let extent = min(high - low, setup.cells);
     low = select(low, low + setup.cells, low < vec3(0));
     low = select(low, vec3(0), extent == setup.cells);

@@ -15,7 +15,7 @@ fn numbered_leg(i: u32, at: u32) -> Leg {
 
 fn plain(leg: Leg) -> Leg { return Leg(leg.position, leg.tick & TICK_BITS, leg.velocity, leg.partner); }
 
-fn number_of(numbered_tick: u32) -> u32 { return numbered_tick >> 24u; }
+fn number_of(numbered_tick: u32) -> u32 { return (numbered_tick & ~GUARDED) >> 24u; }
 
 // The leg before leg `at`. Most paths have one bounce, and need no link.
 fn previous(at: u32, numbered_tick: u32) -> u32 {
@@ -36,8 +36,7 @@ fn leg_after(head: u32, tick: u32) -> u32 {
 
 // The same for an atom's path in a solved window. At tick 0 there may be no paths yet.
 fn solved_leg(i: u32, tick: u32) -> u32 {
-    if tick == 0u { return NOBODY; }
-    return leg_after(words[head_index(i, MAX_ROUNDS + 1u)], tick);
+    return leg_after(select(words[head_index(i, MAX_ROUNDS + 1u)], NOBODY, tick == 0u), tick);
 }
 
 // The order of an atom's possible hits. On the same tick a wall goes first, and atoms go by hashed id:

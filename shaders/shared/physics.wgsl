@@ -64,31 +64,20 @@ fn contact_tick(me: Leg, other: Leg, contact: f32) -> u32 {
 // An atom's next bounce. It has no partner if there is none.
 struct Hit { tick: u32, partner: u32 }
 
-// The first wall that a leg meets before tick `end`. In a corner the lower axis goes first.
-fn wall_hit(leg: Leg, radius: f32, end: u32) -> Hit {
-    var hit = Hit(end, NOBODY);
-    if !WALLS { return hit; }
-    let up = leg.velocity > vec3(0.0);
-    let gap = vec3<f32>(bitcast<vec3<i32>>(select(leg.position, FAR_WALL - leg.position, up))) * setup.unit - radius;
-    let pace = abs(leg.velocity) * tick_time;
-    let meets = (setup.periodic == vec3(0u)) & (pace > vec3(0.0)) & (gap < pace * f32(TICKS));
-    let wait = gap / pace;
-    let ticks = select(vec3(TICKS), leg.tick + vec3(whole_ticks(wait.x), whole_ticks(wait.y), whole_ticks(wait.z)), meets);
-    if ticks.x < hit.tick { hit = Hit(ticks.x, WALL + u32(up.x)); }
-    if ticks.y < hit.tick { hit = Hit(ticks.y, WALL + 2u + u32(up.y)); }
-    if ticks.z < hit.tick { hit = Hit(ticks.z, WALL + 4u + u32(up.z)); }
-    return hit;
+// The speed at which two things part. `pressed` says that gravity would bring them together again.
+fn rebound(approach: f32, restitution: f32, pressed: bool) -> f32 {
+    return max(restitution * approach, select(min(approach, control.parts.rest_speed), control.parts.rest_speed, pressed));
 }
 
 // The leading 12 bits of a number. The product of two of these is exact.
 fn leading(x: f32) -> f32 { return bitcast<f32>(bitcast<u32>(x) & 0xfffff000u); }
 
-// My velocity after an elastic hit along `normal`: mine, plus 2 M / (m + M) times the relative velocity along it.
+// My velocity after a hit along `normal` with restitution `e`: mine, plus (1 + e) M / (m + M) times the relative velocity along it.
 //
 // Plain f32 would put several roundings into the energy at every hit, and a GPU's division always errs the same way.
 // So each quantity is split into a short part, whose arithmetic is exact, and a small remainder whose errors
 // do not matter. Only the last addition rounds.
-fn deflect(normal: vec3<f32>, mine: vec3<f32>, theirs: vec3<f32>, m: f32, their_m: f32) -> vec3<f32> {
+fn deflect(normal: vec3<f32>, mine: vec3<f32>, theirs: vec3<f32>, m: f32, their_m: f32, e: f32) -> vec3<f32> {
     let r = 1024.0 * normal;
     let r_whole = round(r);
     let r_rest = r - r_whole;
@@ -108,7 +97,11 @@ fn deflect(normal: vec3<f32>, mine: vec3<f32>, theirs: vec3<f32>, m: f32, their_
 
     var share = 1.0;
     var share_rest = 0.0;
-    if MIXED && m != their_m {
+    if e < 1.0 {
+        let whole = (1.0 + e) * their_m / (m + their_m);
+        share = leading(whole);
+        share_rest = whole - share;
+    } else if MIXED && m != their_m {
         share = leading(2.0 * their_m / (m + their_m));
         let unshared = ((2.0 * their_m - share * leading(their_m)) - share * leading(m))
             - share * ((their_m - leading(their_m)) + (m - leading(m)));
@@ -121,19 +114,37 @@ fn deflect(normal: vec3<f32>, mine: vec3<f32>, theirs: vec3<f32>, m: f32, their_
     return select(after * bitcast<f32>(exponent - 0x04800000u), mine, r == vec3(0.0));
 }
 
-// The leg that follows a hit. `other` and `other_mass` mean nothing if the partner is a wall.
-fn bounce(me: Leg, mass: f32, other: Leg, other_mass: f32, hit: Hit) -> Leg {
+// The leg that follows a hit on another atom.
+fn pair_bounce(me: Leg, mass: f32, other: Leg, other_mass: f32, hit: Hit) -> Leg {
     let position = position_at(me, hit.tick);
-    if is_wall(hit.partner) {
-        let normal = vec3(0u, 1u, 2u) == vec3((hit.partner - WALL) / 2u);
-        return Leg(position, hit.tick, select(me.velocity, -me.velocity, normal), hit.partner);
-    }
     let r = separation(position, position_at(other, hit.tick));
+    let approach = dot(normalize(r), me.velocity - other.velocity);
+    var e = 1.0;
+    var tick = hit.tick;
+    if PARTS && control.parts.restitution < 1.0 && approach > 0.0 {
+        let away = rebound(approach, control.parts.restitution, false);
+        if away < approach { e = away / approach; }
+        if away > control.parts.restitution * approach { tick |= GUARDED; }
+    }
     // Equal masses that meet along an axis swap that component. Rounding would leave a row of them chattering.
     let on_axis = abs(r) == vec3(abs(r.x) + abs(r.y) + abs(r.z));
-    let swap = on_axis & vec3(mass == other_mass && dot(r, other.velocity - me.velocity) < 0.0);
+    let swap = on_axis & vec3(mass == other_mass && approach > 0.0 && e == 1.0);
     // A fast-math compiler may undo the care that `deflect` takes. A random length then keeps its rounding unbiased.
     let stretch = bitcast<f32>(0x3f800000u | (hash(hit.tick) >> 9u));
-    let velocity = deflect(stretch * normalize(r), me.velocity, other.velocity, mass, other_mass);
-    return Leg(position, hit.tick, select(velocity, other.velocity, swap), hit.partner);
+    let velocity = deflect(stretch * normalize(r), me.velocity, other.velocity, mass, other_mass, e);
+    return Leg(position, tick, select(velocity, other.velocity, swap), hit.partner);
+}
+
+// Under gravity a window is traced in the frame that falls freely from its start. Legs are straight in it, and only
+// walls curve. This gives a leg's atom as the laboratory sees it at a tick.
+fn in_laboratory(leg: Leg, tick: u32) -> Leg {
+    var position = position_at(leg, tick);
+    var velocity = leg.velocity;
+    if PARTS {
+        let time = f32(tick) * tick_time;
+        let gained = control.parts.gravity * time;
+        position += bitcast<vec3<u32>>(vec3<i32>(round(0.5 * time * gained * setup.per_unit)));
+        velocity += gained;
+    }
+    return Leg(position, tick, velocity, leg.partner);
 }

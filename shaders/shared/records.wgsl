@@ -1,31 +1,41 @@
 // The records and buffers that the engine's stages share. `gpu/records.rs` holds their Rust twins.
 //
-// Positions are integers: a periodic axis spans all 32 bits and wraps by overflow, a walled axis spans 31.
+// Positions are integers: a periodic axis spans all 32 bits and wraps by overflow, a walled axis spans the
+// middle half of them.
 // Time within a window is counted in integer ticks.
 
 const NOBODY = 0xffffffffu;
-const WALL = 0xfffffff8u; // partners from here up to NOBODY are the sides of the box
-const FAR_WALL = 0x80000000u;
+// Partners from here up to NOBODY are flat surfaces: eight times the wall or plate, plus the face that is met.
+// Faces are numbered like the sides of the box, and so are the walls. The plates follow them.
+const WALL = 0xffffff00u;
+const NEAR_WALL = 0x40000000u;
+const FAR_WALL = 0xc0000000u;
 const TICKS = 1u << 24u;
 const MAX_ROUNDS = 48u;
 const MAX_LEGS = 64u; // of one atom in one window
 const MAX_LAUNCH = 65535u; // workgroups along one axis of a dispatch
 const CREW = 64u; // threads in a workgroup of `relax`
 const HAS_TRAIL = 0x80000000u;
+const GUARDED = 0x80000000u; // in a leg's tick: the guard against collapse raised its rebound
 
 // Indices into a page of counters. A count takes one counter, and a sum of floats takes DIGITS.
 const DIGITS = 8u;
 const PAIR_BOUNCES = 0u;
 const WALL_BOUNCES = 1u;
-const VIRIAL = 8u;
-const WALL_IMPULSE = 16u;
-const CLOCK = 64u;
-const ENERGY = 72u;
-const MOMENTUM = 80u;
-const SPEEDS = 104u;
+const GUARDED_BOUNCES = 11u; // counts half a hit as 1
+const VIRIAL = 16u;
+const WALL_IMPULSE = 24u;
+const WALL_HEAT = 104u;
+const WORK = 152u;
+const DISSIPATED = 160u;
+const CLOCK = 168u;
+const ENERGY = 176u;
+const POTENTIAL = 184u;
+const MOMENTUM = 192u;
+const SPEEDS = 216u;
 const SPEED_BINS = 41u;
 const BIN_WIDTH = 0.125;
-const PAGE = 760u;
+const PAGE = 872u;
 
 override GROUP = 256u;
 override WALLS = true;
@@ -35,15 +45,33 @@ override MIXED = true;
 override NARROW = false;
 // Few atoms bounce in a window. Those that do search the grid for each leg, which spares all the others a full list.
 override THIN = false;
+// There is more than still, elastic walls: see `Parts`.
+override PARTS = false;
 
 struct Atom { position: vec3<u32>, id: u32, velocity: vec3<f32>, kind: u32 } // `kind` may have HAS_TRAIL set
-struct Kind { mass: f32, radius: f32, species: u32 }
+struct Kind { mass: f32, radius: f32, species: u32, drag: f32, restitution: f32 }
 // A straight piece of a path, which starts with a bounce off `partner`.
-// In the pool, the top byte of `tick` holds the leg's number within its path.
+// In the pool, the top byte of `tick` holds the leg's number within its path, and GUARDED.
 struct Leg { position: vec3<u32>, tick: u32, velocity: vec3<f32>, partner: u32 }
 struct Corner { position: vec3<u32>, id: u32, velocity: vec3<f32>, time: f32 }
 
-// Fixed for the whole run. Keep it out of loop bounds: lavapipe then compiles the shader anew for every dispatch.
+// `position` and `rest` add up to where it is when the window begins. `thermal_energy` is 0 unless it is thermal.
+struct Wall { position: u32, rest: f32, velocity: f32, thermal_energy: f32, restitution: f32, recoil: f32, spare: vec2<u32> }
+// A partition, and half the size of its opening.
+struct Plate { center: vec3<u32>, axis: u32, half: vec3<f32>, surface: u32 }
+struct Parts {
+    gravity: vec3<f32>,
+    restitution: f32,
+    rest_speed: f32,
+    plate_count: u32,
+    seed: u32,
+    closing_speed: f32, // of the fastest wall that moves inwards
+    walls: array<Wall, 6>,
+    plates: array<Plate, 4>,
+}
+
+// Fixed for the whole run. Let no branch or loop bound depend on uniforms alone:
+// lavapipe then compiles the shader anew for every dispatch, which makes it up to a hundred times slower.
 struct Setup {
     unit: vec3<f32>, // the length of one step of position
     atoms: u32,
@@ -83,6 +111,12 @@ struct Order {
     tick: u32, // the moment to look at
     per_kt: f32,
     per_speed: f32, // of the colour scale
+    kick: u32, // end the current window at `tick`, apply drag, and go on with `parts`
+    sprite_origin: vec3<f32>,
+    drag_time: f32,
+    sprite_unit: vec3<f32>,
+    spare: u32,
+    parts: Parts,
 }
 
 // The state of the window.
@@ -109,6 +143,9 @@ struct Control {
     listed: atomic<u32>, // words taken by lists too long for their row
     corners: atomic<u32>,
     two: u32, // 2, which the compiler cannot know
+    kicked: u32, // the window being committed ends in a kick
+    drag_time: f32,
+    parts: Parts,
     pending: array<atomic<u32>, MAX_ROUNDS + 2u>, // atoms due in each round
     limits: array<atomic<u32>, MAX_ROUNDS + 2u>, // the horizon as each round leaves it
     counters: array<atomic<u32>, 4u * PAGE>, // 64 bits each: a page of committed totals, then a page for one look
@@ -139,5 +176,5 @@ fn atom_index(thread: Thread) -> u32 { return group_index(thread) * GROUP + thre
 
 fn kind_of(kind: u32) -> Kind {
     if MIXED { return kinds[kind & ~HAS_TRAIL]; }
-    return Kind(1.0, setup.radius, 0u);
+    return Kind(1.0, setup.radius, 0u, 0.0, 1.0);
 }

@@ -1,5 +1,5 @@
 // Follows a solved path up to a tick, counting its bounces in the workgroup's own counters.
-// The stage sets COUNTERS. A thread adds to one counter at most MAX_LEGS times, which cannot overflow it.
+// The stage sets COUNTERS. A thread adds to one counter little more than MAX_LEGS times, which cannot overflow it.
 
 var<workgroup> tallies: array<atomic<i32>, COUNTERS>;
 
@@ -24,9 +24,40 @@ fn report_corners(i: u32, last: u32, seen: u32, began: f32) {
     let first = atomicAdd(&control.corners, fresh);
     var at = last;
     for (var left = fresh; left > 0u; left--) {
-        let leg = legs[at];
-        corners[first + left - 1u] = Corner(leg.position, atoms[i].id, leg.velocity, began + f32(plain(leg).tick) * tick_time);
-        at = previous(at, leg.tick);
+        let leg = in_laboratory(plain(legs[at]), legs[at].tick & TICK_BITS);
+        corners[first + left - 1u] = Corner(leg.position, atoms[i].id, leg.velocity, began + f32(leg.tick) * tick_time);
+        at = previous(at, legs[at].tick);
+    }
+}
+
+fn book_wall_bounce(before: vec3<f32>, after: Leg, kind: Kind) {
+    let mass = kind.mass;
+    let surface = (after.partner - WALL) / 8u;
+    let face = (after.partner - WALL) % 8u;
+    let push = mass * (before - after.velocity)[face / 2u]; // on the surface, up the axis
+    atomicAdd(&tallies[WALL_BOUNCES + surface], 1);
+    if surface < 6u { add_sum(WALL_IMPULSE + DIGITS * surface, abs(push)); }
+    if !PARTS { return; }
+
+    let fallen = control.parts.gravity * (f32(after.tick & TICK_BITS) * tick_time);
+    let gain = 0.5 * mass * dot(after.velocity - before, (after.velocity + fallen) + (before + fallen));
+    let guarded = (after.tick & GUARDED) != 0u;
+    if guarded { atomicAdd(&tallies[GUARDED_BOUNCES], 2); }
+    if surface >= 6u {
+        for (var k = 0u; k < control.parts.plate_count; k++) {
+            let plate = control.parts.plates[k];
+            if plate.surface == surface && plate.axis == face / 2u { add_sum(WALL_IMPULSE + DIGITS * surface, push); }
+        }
+        if guarded || kind.restitution < 1.0 { add_sum(DISSIPATED, -gain); }
+        return;
+    }
+    let wall = control.parts.walls[surface];
+    let work = -push * (wall.velocity + 0.5 * push * wall.recoil);
+    add_sum(WORK, work);
+    if wall.thermal_energy > 0.0 {
+        add_sum(WALL_HEAT + DIGITS * surface, gain - work);
+    } else if guarded || wall.restitution * kind.restitution < 1.0 {
+        add_sum(DISSIPATED, work - gain);
     }
 }
 
@@ -46,13 +77,16 @@ fn follow(i: u32, tick: u32, seen: u32, began: f32) -> Atom {
             at = previous(at, after.tick);
             var before = first_leg(atom);
             if at != NOBODY { before = legs[at]; }
-            let impulse = kind.mass * distance(after.velocity, before.velocity);
             if is_wall(after.partner) {
-                atomicAdd(&tallies[WALL_BOUNCES + (after.partner - WALL)], 1);
-                add_sum(WALL_IMPULSE + DIGITS * (after.partner - WALL), impulse);
+                book_wall_bounce(before.velocity, after, kind);
             } else {
                 pair_bounces++;
-                pair_impulse += impulse;
+                pair_impulse += kind.mass * distance(after.velocity, before.velocity);
+                // The partner's share completes the loss, which is the same in the falling frame as in any other.
+                if PARTS && control.parts.restitution < 1.0 {
+                    add_sum(DISSIPATED, 0.5 * kind.mass * dot(before.velocity - after.velocity, before.velocity + after.velocity));
+                    atomicAdd(&tallies[GUARDED_BOUNCES], i32(after.tick >> 31u));
+                }
             }
             after = before;
         }
@@ -61,5 +95,6 @@ fn follow(i: u32, tick: u32, seen: u32, began: f32) -> Atom {
             add_sum(VIRIAL, kind.radius * pair_impulse); // the partners add the rest of the contact distances
         }
     }
-    return Atom(position_at(plain(leg), tick), atom.id, leg.velocity, atom.kind);
+    leg = in_laboratory(plain(leg), tick);
+    return Atom(leg.position, atom.id, leg.velocity, atom.kind);
 }

@@ -4,12 +4,24 @@ const COUNTERS = CLOCK;
 
 var<workgroup> top_speed: atomic<u32>;
 
+fn dragged(atom: Atom) -> vec3<f32> {
+    let kind = kind_of(atom.kind);
+    // Kicks are short, and the series keeps the digits that 1 - exp(-x) would lose.
+    let x = kind.drag * control.drag_time;
+    let lost = atom.velocity * select(x * (1.0 - x * (0.5 - x / 6.0)), 1.0 - exp(-x), x > 0.02);
+    let velocity = atom.velocity - lost;
+    add_sum(DISSIPATED, 0.5 * kind.mass * dot(lost, atom.velocity + velocity));
+    if (atom.kind & HAS_TRAIL) != 0u { corners[atomicAdd(&control.corners, 1u)] = Corner(atom.position, atom.id, velocity, control.elapsed); }
+    return velocity;
+}
+
 @compute @workgroup_size(GROUP)
 fn commit(thread: Thread) {
     let i = atom_index(thread);
     if i < setup.atoms {
         tick_time = control.tick_time;
-        let atom = follow(i, control.horizon, control.seen, control.began);
+        var atom = follow(i, control.horizon, control.seen, control.began);
+        if PARTS && control.drag_time > 0.0 { atom.velocity = dragged(atom); }
         moved[i] = atom;
         atomicAdd(&marks[cell_index(atom)], 1u);
         atomicMax(&top_speed, bitcast<u32>(length(atom.velocity))); // positive floats sort as their bits do

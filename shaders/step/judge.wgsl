@@ -51,6 +51,8 @@ fn judge() {
     }
 
     let first = control.committed == 0u;
+    let kicked = first && order.kick != 0u;
+    if kicked { control.horizon = order.tick; }
     let length = f32(control.horizon) * control.tick_time;
     let wanted = control.elapsed + length < order.remaining || (first && order.force != 0u);
     if !wanted || atomicLoad(&control.corners) > setup.corner_room || control.stalls > setup.patience { return; }
@@ -60,7 +62,9 @@ fn judge() {
     control.began = control.elapsed;
     control.elapsed += length;
     control.seen = select(0u, order.seen, first);
-    control.stalls = select(0u, control.stalls + 1u, control.horizon < STALLED);
+    control.kicked = u32(kicked);
+    control.drag_time = select(0.0, order.drag_time, kicked);
+    if !kicked { control.stalls = select(0u, control.stalls + 1u, control.horizon < STALLED); }
     control.committed++;
     control.windows++;
     control.drops += u32(dropped);

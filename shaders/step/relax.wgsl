@@ -121,7 +121,7 @@ fn retrace(i: u32) {
         if hit.partner == NOBODY { break; }
 
         let j = select(hit.partner, i, is_wall(hit.partner));
-        me = bounce(me, kind.mass, plain(numbered_leg(j, contact.at)), kind_of(atoms[j].kind).mass, hit);
+        me = bounce(me, atoms[i].id, kind, plain(numbered_leg(j, contact.at)), kind_of(atoms[j].kind).mass, hit);
         me.tick |= (number + 1u) << 24u;
         let on_old_path = at == kept;
         var old = NOBODY;

@@ -30,7 +30,7 @@ fn survey(thread: Thread) {
     var head = NOBODY;
     if hit.partner != NOBODY {
         let other = atoms[select(hit.partner, i, is_wall(hit.partner))];
-        var leg = bounce(me, kind.mass, first_leg(other), kind_of(other.kind).mass, hit);
+        var leg = bounce(me, atom.id, kind, first_leg(other), kind_of(other.kind).mass, hit);
         leg.tick |= 1u << 24u;
         head = enqueue(i, 1u, 0u);
         legs[head] = leg;

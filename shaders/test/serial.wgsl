@@ -41,11 +41,12 @@ fn serial(@builtin(local_invocation_index) i: u32) {
     if hit.partner != NOBODY {
         let b = select(hit.partner, a, is_wall(hit.partner));
         let before = array(legs[a], legs[b]);
-        let masses = array(kind_of(atoms[a].kind).mass, kind_of(atoms[b].kind).mass);
-        legs[a] = bounce(before[0], masses[0], before[1], masses[1], hit);
-        if b != a { legs[b] = bounce(before[1], masses[1], before[0], masses[0], Hit(hit.tick, a)); }
+        let own = array(kind_of(atoms[a].kind), kind_of(atoms[b].kind));
+        legs[a] = plain(bounce(before[0], atoms[a].id, own[0], before[1], own[1].mass, hit));
+        if b != a { legs[b] = plain(bounce(before[1], atoms[b].id, own[1], before[0], own[0].mass, Hit(hit.tick, a))); }
     }
     for (var k = 0u; k < setup.atoms; k++) {
-        moved[atoms[k].id] = Atom(position_at(legs[k], control.horizon), atoms[k].id, legs[k].velocity, atoms[k].kind);
+        let leg = in_laboratory(legs[k], control.horizon);
+        moved[atoms[k].id] = Atom(leg.position, atoms[k].id, leg.velocity, atoms[k].kind);
     }
 }

@@ -6,6 +6,7 @@ use gasbox::{Engine, Overrides, scene::parse_count};
 const EXAMPLES: &str = "Examples:
   gasbox                            watch 50 helium atoms find Maxwell's distribution
   gasbox --atoms 1e6                the same with a million
+  gasbox view carnot                open another scene; `gasbox scenes` lists them
   gasbox run helium --set gas.0.temperature=\"77 K\"
   gasbox compare helium             check the GPU engine against the CPU engine
   gasbox scenes helium > my.toml    start a scene of your own";
@@ -31,7 +32,10 @@ pub enum Command {
     /// Time the engines on this machine
     Bench(BenchArgs),
     /// List the built-in scenes, or print one as a file to start from
-    Scenes { name: Option<String> },
+    Scenes {
+        /// The scene to print
+        name: Option<String>,
+    },
 }
 
 #[derive(Args)]

@@ -31,16 +31,21 @@ pub fn text(scene: &Scene, comparison: &Comparison) -> String {
                     .map(|run| format!("{} samples", grouped(run.speeds.iter().map(|speeds| speeds.total()).sum())));
                 ["speeds".into(), a, b, String::new()]
             }
-            _ => {
-                let [a, b] = [cpu, gpu].map(|run| scene.units.show(run.kinetic_energy, Quantity::Energy));
-                ["kinetic energy".into(), a, b, String::new()]
-            }
+            _ => [
+                "energy drift".into(),
+                significant(cpu.energy_drift, 2),
+                significant(gpu.energy_drift, 2),
+                String::new(),
+            ],
         };
         let verdict =
             format!("{} ({})", if check.agree { "agree" } else { "DISAGREE" }, report::p_value(check.p_value));
         table.row(cells.into_iter().chain([verdict]));
     }
-    table.row(["energy drift".into(), significant(cpu.energy_drift, 2), significant(gpu.energy_drift, 2)]);
+    for (a, b) in cpu.figures.iter().zip(&gpu.figures).filter(|(a, b)| a.name == b.name) {
+        let ([measured, theory], [other, _]) = (report::figure(a, scene.units), report::figure(b, scene.units));
+        table.row([report::printable(&a.name), measured, other, theory]);
+    }
     table.row(["deepest overlap".into(), significant(cpu.max_overlap, 2), significant(gpu.max_overlap, 2)]);
     let [a, b] = [cpu, gpu].map(|run| significant(run.collisions_per_second, 3));
     table.row(["collisions per second".into(), a, b]);
@@ -81,7 +86,9 @@ fn hit_for_hit(scene: &Scene, stage: &HitForHit) -> String {
         let growth = stage.growth_per_collision.map_or(String::new(), |growth| {
             format!(" {} times with each collision of an atom", significant(growth, 2))
         });
-        text += &format!("  Chaos magnifies rounding errors{growth}, so the histories part. That is no fault.\n");
+        text += &format!(
+            "  Chaos magnifies rounding errors{growth}, and simultaneous hits may\n  be taken in another order, so the histories part. That is no fault.\n"
+        );
     }
     text
 }

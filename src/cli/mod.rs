@@ -86,6 +86,9 @@ fn run(scene: &Scene, engine: Engine, json: bool) -> Result<Outcome> {
 }
 
 fn compare(args: &ReportArgs) -> Result<Outcome> {
+    if args.scene.options.engine != Engine::Auto {
+        return Err(Error::input("`compare` always runs both engines, so it takes no --engine"));
+    }
     let scene = load(&args.scene)?;
     let gpu = block_on(Gpu::open())?;
     let progress = Progress::new(scene.units);

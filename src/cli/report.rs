@@ -3,7 +3,8 @@
 use gasbox::{
     Scene, Summary,
     measure::{Average, Fit, SpeedHistogram},
-    model::BIN_WIDTH,
+    model::{BIN_WIDTH, Ledger},
+    run::Figure,
     units::{Quantity, Units, grouped, significant},
 };
 
@@ -33,25 +34,47 @@ pub fn heading(scene: &Scene) -> String {
     let noun = if model.atoms() == 1 { "atom" } else { "atoms" };
     format!(
         "{}\n{atoms} {noun} in a {boundary} box of {}, packing {packing}\n",
-        printable(&scene.title),
+        printable(&scene.title) + if scene.lesson.is_empty() { "" } else { "\n" } + &printable(&scene.lesson),
         size.trim_end()
     )
 }
 
 /// A value and its error, to the second digit of the error, and its theory to as many digits.
 pub fn with_error(average: &Average, units: Units, quantity: Quantity) -> [String; 2] {
-    let (mut unit, mut symbol) = units.scale(average.value, quantity);
+    let size = average.value.abs().max(average.error);
+    let (mut unit, mut symbol) = units.scale(size, quantity);
     let magnitude = |value: f64| if value == 0.0 { 0.0 } else { value.abs().log10().floor() };
-    let power = magnitude(average.value / unit);
+    let power = magnitude(size / unit);
     if !(-3.0..6.0).contains(&power) {
         unit *= 10f64.powf(power);
         symbol = format!("×1e{power} {symbol}");
     }
     let (value, error) = (average.value / unit, average.error / unit);
-    let most = (5.0 - magnitude(value)).max(0.0);
+    let most = (5.0 - magnitude(size / unit)).max(0.0);
     let decimals = if error > 0.0 { (1.0 - magnitude(error)).clamp(0.0, most) } else { most } as usize;
     let theory = average.theory.map_or("none".into(), |theory| format!("{:.decimals$} {symbol}", theory / unit));
-    [format!("{value:.decimals$} ± {error:.decimals$} {symbol}"), theory].map(|text| text.trim_end().into())
+    let error =
+        if error > 0.5 * 0.1f64.powi(decimals as i32) { format!(" ± {error:.decimals$}") } else { String::new() };
+    [format!("{value:.decimals$}{error} {symbol}"), theory].map(|text| text.trim_end().into())
+}
+
+/// The same for a figure.
+pub fn figure(figure: &Figure, units: Units) -> [String; 2] {
+    let average = Average {
+        value: figure.value.unwrap_or(0.0),
+        error: figure.error.unwrap_or(0.0),
+        theory: figure.theory,
+        blocks: 0,
+    };
+    let whole = |value: f64| figure.quantity == Quantity::Number && value.fract() == 0.0;
+    let [measured, theory] = with_error(&average, units, figure.quantity);
+    match figure.value {
+        None => ["none".into(), figure.theory.map_or("none".into(), |theory| units.show(theory, figure.quantity))],
+        Some(value) if figure.error.is_none() && whole(value) && figure.theory.is_ok_and(whole) => {
+            [value, average.theory.unwrap_or(0.0)].map(|count| count.to_string())
+        }
+        _ => [measured, theory],
+    }
 }
 
 /// The averages that a summary has, each with its key, its name and its quantity.
@@ -72,29 +95,45 @@ pub fn engine_name(summary: &Summary) -> String {
     summary.adapter.as_ref().map_or("CPU engine".into(), |adapter| format!("GPU engine on {adapter}"))
 }
 
+/// The scene's figures and the averages, each beside its theory.
+fn measurements(scene: &Scene, summary: &Summary) -> String {
+    let figures = summary
+        .figures
+        .iter()
+        .map(|found| (printable(&found.name), figure(found, scene.units), found.value.zip(found.error), found.theory));
+    let averages = averages(scene, summary).map(|(_, name, average, quantity)| {
+        (name.into(), with_error(&average, scene.units, quantity), Some((average.value, average.error)), average.theory)
+    });
+    let mut table = Table::headed("<<<<", ["", "measured", "theory", "difference"]);
+    let mut reasons: Vec<(&str, Vec<String>)> = Vec::new();
+    for (name, [measured, expected], sample, theory) in figures.chain(averages) {
+        let difference = match (sample, theory) {
+            (Some((value, error)), Ok(theory)) if error > 1e-6 * theory.abs() => {
+                format!("{:+.1} σ", (value - theory) / error)
+            }
+            _ => String::new(),
+        };
+        match (theory, reasons.iter_mut().find(|reason| Err(reason.0) == theory)) {
+            (_, Some(reason)) => reason.1.push(name.clone()),
+            (Err(reason), None) => reasons.push((reason, vec![name.clone()])),
+            _ => {}
+        }
+        table.row([name, measured, expected, difference]);
+    }
+    let notes = reasons.iter().map(|(reason, names)| format!("  No theory for {}: {reason}.\n", names.join(", ")));
+    if summary.temperature.is_some() || !summary.figures.is_empty() {
+        format!("{table}{}\n", notes.collect::<String>())
+    } else {
+        String::new()
+    }
+}
+
 pub fn summary(scene: &Scene, summary: &Summary) -> String {
     let units = scene.units;
     let [from, to] = [summary.warm_up, summary.time].map(|time| units.show(time, Quantity::Time));
     let mut text = format!("{}Measured from time {from} to {to} by the {}\n\n", heading(scene), engine_name(summary));
 
-    let mut table = Table::headed("<<<<", ["", "measured", "theory", "difference"]);
-    let mut reasons = Vec::new();
-    for (_, name, average, quantity) in averages(scene, summary) {
-        let [measured, theory] = with_error(&average, units, quantity);
-        let difference = match average.theory {
-            Ok(theory) if average.error > 1e-6 * theory => {
-                format!("{:+.1} errors", (average.value - theory) / average.error)
-            }
-            _ => String::new(),
-        };
-        reasons.extend(average.theory.err().filter(|reason| !reasons.contains(reason)));
-        table.row([name.into(), measured, theory, difference]);
-    }
-    if summary.temperature.is_some() {
-        text += &table.to_string();
-        reasons.iter().for_each(|reason| text += &format!("  No theory applies, because {reason}.\n"));
-        text += "\n";
-    }
+    text += &measurements(scene, summary);
 
     let vector = |values: &[f64], quantity| {
         let (unit, symbol) = units.scale(values.iter().fold(0.0, |most, value| value.abs().max(most)), quantity);
@@ -108,13 +147,44 @@ pub fn summary(scene: &Scene, summary: &Summary) -> String {
     if scene.is_mechanics() {
         table.row(["momentum".into(), vector(&summary.momentum, Quantity::Momentum)]);
     }
+    let Ledger { work, heat, dissipated } = summary.ledger;
+    let energies = [
+        ("potential energy", summary.potential_energy),
+        ("work done on the atoms", work),
+        ("heat given to them", heat),
+        ("dissipated", dissipated),
+    ];
+    for (name, energy) in energies.into_iter().filter(|energy| energy.1 != 0.0) {
+        table.row([name.into(), units.show(energy, Quantity::Energy)]);
+    }
+    if summary.guarded_collisions > 0 {
+        let speed = units.show(scene.model().parts.rest_speed, Quantity::Speed);
+        table.row([
+            "guarded hits".into(),
+            format!("{}, not slowed below {speed} lest they never end", grouped(summary.guarded_collisions)),
+        ]);
+    }
     table.row(["energy drift".into(), significant(summary.energy_drift, 2)]);
     table.row(["deepest overlap".into(), significant(summary.max_overlap, 2)]);
     if !scene.is_mechanics() {
-        table.row(["speed".into(), format!("{} collisions per second", significant(summary.collisions_per_second, 3))]);
+        table.row([
+            "computed at".into(),
+            format!("{} collisions per wall-clock second", significant(summary.collisions_per_second, 3)),
+        ]);
     }
     text += &table.to_string();
 
+    if !summary.walls.is_empty() && (!scene.model().is_plain() || scene.is_mechanics() || !scene.actions().is_empty()) {
+        let mut table = Table::headed("<>>", ["wall", "hits", "mean force"]);
+        for wall in &summary.walls {
+            table.row([
+                wall.side.clone(),
+                grouped(wall.hits),
+                wall.force.map_or("none".into(), |force| units.show(force, Quantity::Force)),
+            ]);
+        }
+        text += &format!("\n{table}");
+    }
     if (1..=32).contains(&summary.balls.len()) {
         let mut table = Table::headed("><<", ["ball", "position", "velocity"]);
         for (id, ball) in summary.balls.iter().enumerate() {

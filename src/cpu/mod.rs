@@ -2,32 +2,44 @@
 //!
 //! Each atom has one pending event: a hit, or leaving its cell. It is moved only when it is hit, so it keeps
 //! its own clock. A hit that was predicted with a partner who has since bounced is *stale*, and is predicted again.
+//!
+//! Methods take `PARTS`, which is false for a plain gas. Gravity and special surfaces then cost it nothing.
 
 mod collide;
 mod queue;
+mod surfaces;
 
 use glam::DVec3;
+use rand::{SeedableRng, rngs::ChaCha8Rng};
 use web_time::Instant;
 
 use crate::{
     Error, Result,
-    grid::{Face, Finds, Grid},
-    model::{Atom, BIN_WIDTH, Corner, Model, Reading, SPEED_BINS, Start, Tally},
+    flight::Flight,
+    grid::{Face, Finds, Grid, Site},
+    model::{Atom, BIN_WIDTH, Corner, Model, Reading, SPEED_BINS, Segment, Tally},
 };
 use queue::Queue;
+use surfaces::Surface;
 
-/// Partners from here up are the sides of the box.
-const WALL: u32 = u32::MAX - 7;
 /// Events between two looks at the wall clock.
 const STRIDE: u64 = 1024;
+
+#[derive(Clone, Copy)]
+enum Partner {
+    /// With the count of its bounces when the hit was predicted.
+    Atom {
+        id: u32,
+        hits: u32,
+    },
+    Surface(Surface),
+}
 
 /// What lies ahead of an atom.
 #[derive(Clone, Copy)]
 struct Forecast {
     hit_time: f64,
-    partner: u32,
-    /// The partner's `hits` when the hit was predicted.
-    partner_hits: u32,
+    partner: Partner,
     /// The atom's own bounces. It may wrap, as only equality matters.
     hits: u32,
     /// Set if the atom leaves its cell before the hit.
@@ -36,7 +48,12 @@ struct Forecast {
 }
 
 pub struct CpuEngine {
-    model: Model,
+    /// As it was at time `began`, but for obstacles that have vanished.
+    pub model: Model,
+    began: f64,
+    has_parts: bool,
+    speed_limit: f64,
+    rng: ChaCha8Rng,
     grid: Grid,
     finds: Finds,
     forecasts: Vec<Forecast>,
@@ -53,32 +70,45 @@ pub struct CpuEngine {
     /// Epochs in a row in which nothing has moved.
     stalls: usize,
     tally: Tally,
+    /// Two balls that have met and are to stick. The engine halts until the caller has joined them.
+    pub stuck: Option<[usize; 2]>,
     /// `None` while nobody collects them.
     pub corners: Option<Vec<Corner>>,
 }
 
 impl CpuEngine {
-    pub fn new(start: &Start) -> Self {
-        let idle =
-            Forecast { hit_time: f64::INFINITY, partner: WALL, partner_hits: 0, hits: 0, exit: None, has_trail: false };
+    pub fn new(segment: &Segment) -> Self {
+        let Segment { model, atoms, time, .. } = *segment;
+        let idle = Forecast {
+            hit_time: 0.0,
+            partner: Partner::Atom { id: 0, hits: 0 },
+            hits: 0,
+            exit: None,
+            has_trail: false,
+        };
         // In a thin gas most events are cell crossings, so larger cells pay.
-        let occupancy = if start.model.packing() < 0.02 { 1.0 } else { 0.5 };
+        let occupancy = if model.packing() < 0.02 { 1.5 } else { 0.5 };
         let mut engine = Self {
-            model: start.model.clone(),
-            grid: Grid::new(&start.model, &start.atoms, occupancy),
+            model: model.clone(),
+            began: time,
+            has_parts: !model.is_plain(),
+            speed_limit: segment.speed_limit,
+            rng: ChaCha8Rng::seed_from_u64(segment.seed),
+            grid: Grid::within(segment.frame, model, atoms, occupancy / segment.crowding),
             finds: Finds::default(),
-            forecasts: vec![idle; start.atoms.len()],
+            forecasts: vec![idle; atoms.len()],
             queue: Queue::new(std::iter::empty()),
-            epoch: 0.0,
+            epoch: time,
             events: 0,
             now: 0.0,
-            time: 0.0,
+            time,
             noise: 0.0,
             stalls: 0,
             tally: Tally::default(),
+            stuck: None,
             corners: None,
         };
-        start.trails.iter().for_each(|&id| engine.forecasts[id as usize].has_trail = true);
+        segment.trails.iter().for_each(|&id| engine.forecasts[id as usize].has_trail = true);
         engine.begin_epoch();
         engine
     }
@@ -87,8 +117,12 @@ impl CpuEngine {
         self.time
     }
 
-    /// Runs up to time `until`, or stops short of it once the wall clock passes `deadline`.
+    /// Runs up to time `until`, or stops short of it once the wall clock passes `deadline` or two balls stick.
     pub fn advance(&mut self, until: f64, deadline: Option<Instant>) -> Result<()> {
+        if self.has_parts { self.run::<true>(until, deadline) } else { self.run::<false>(until, deadline) }
+    }
+
+    fn run<const PARTS: bool>(&mut self, until: f64, deadline: Option<Instant>) -> Result<()> {
         let epoch_events = 256 * self.forecasts.len() as u64 + 16_384;
         loop {
             let (time, i) = self.queue.first();
@@ -97,89 +131,115 @@ impl CpuEngine {
                 return Ok(());
             }
             self.now = time;
-            self.handle_event(i);
+            self.handle_event::<PARTS>(i);
+            if PARTS && self.grid.sites[i].velocity.length_squared() > self.speed_limit * self.speed_limit {
+                return Err(Error::Crushed);
+            }
             self.events += 1;
             if self.events == epoch_events {
                 self.end_epoch()?;
             }
-            if self.events.is_multiple_of(STRIDE) && deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            let late =
+                self.events.is_multiple_of(STRIDE) && deadline.is_some_and(|deadline| Instant::now() >= deadline);
+            if late || (PARTS && self.stuck.is_some()) {
                 self.time = self.time.max(self.epoch + self.now);
                 return Ok(());
             }
         }
     }
 
-    fn handle_event(&mut self, i: usize) {
-        let Forecast { partner, partner_hits, exit, .. } = self.forecasts[i];
-        if let Some(face) = exit {
-            self.grid.cross(i, face);
-        } else if partner >= WALL {
-            self.hit_wall(i, (partner - WALL) as usize);
-        } else if self.forecasts[partner as usize].hits == partner_hits {
-            let j = partner as usize;
-            self.hit_pair(i, j);
-            let time = self.predict(j, None);
-            self.queue.set(j, time);
+    fn handle_event<const PARTS: bool>(&mut self, i: usize) {
+        let Forecast { partner, exit, .. } = self.forecasts[i];
+        match (exit, partner) {
+            (Some(face), _) => self.grid.cross(i, face),
+            (None, Partner::Atom { id, hits }) if self.forecasts[id as usize].hits == hits => {
+                self.hit_pair::<PARTS>(i, id as usize);
+                let time = self.predict::<PARTS>(id as usize, None);
+                self.queue.set(id as usize, time);
+            }
+            (None, Partner::Surface(Surface::Obstacle(peg)))
+                if !self.model.parts.obstacles[usize::from(peg)].present => {}
+            (None, Partner::Surface(surface)) => self.hit_surface::<PARTS>(i, surface),
+            (None, Partner::Atom { .. }) => {}
         }
-        let time = self.predict(i, exit);
+        let time = self.predict::<PARTS>(i, exit);
         self.queue.set(i, time);
+    }
+
+    #[inline]
+    fn flight<const PARTS: bool>(gravity: DVec3, site: &Site, time: f64) -> Flight {
+        let Site { position, velocity, since, .. } = *site;
+        match PARTS {
+            true => Flight { position, velocity, acceleration: gravity }.after(time - since),
+            false => Flight { position: position + velocity * (time - since), velocity, acceleration: DVec3::ZERO },
+        }
+    }
+
+    fn flight_now<const PARTS: bool>(&self, i: usize) -> Flight {
+        Self::flight::<PARTS>(self.model.parts.gravity, &self.grid.sites[i], self.now)
     }
 
     /// Finds the next event of an atom, and returns its time.
     /// An atom that has only `entered` a cell keeps the hit that it had, unless a new neighbour comes first.
-    fn predict(&mut self, i: usize, entered: Option<Face>) -> f64 {
-        let (grid, now, noise) = (&self.grid, self.now, self.noise);
-        let (me, radius) = (&grid.sites[i], grid.radius(i));
+    fn predict<const PARTS: bool>(&mut self, i: usize, entered: Option<Face>) -> f64 {
+        let (grid, now, noise, gravity) = (&self.grid, self.now, self.noise, self.model.parts.gravity);
+        let (me, radius) = (self.flight_now::<PARTS>(i), grid.radius(i));
         let mut forecast = self.forecasts[i];
         if entered.is_none() {
-            let (time, side) = collide::next_wall(&grid.container, me, radius);
-            (forecast.hit_time, forecast.partner) = (time.max(now), WALL + side as u32);
+            let (wait, surface) = match PARTS {
+                true => surfaces::next(&self.model, self.epoch - self.began + now, me, radius),
+                false => collide::next_wall(&self.model.container, &me, radius),
+            };
+            (forecast.hit_time, forecast.partner) = (now + wait.max(0.0), Partner::Surface(surface));
         }
-        let position = me.position_at(now);
+        // All atoms fall alike, so relative to each other they fly straight.
         let mut first = (forecast.hit_time, None);
-        grid.search(i, entered, &mut self.finds, |j, other, shift| {
-            let (r, v) = (other.position_at(now) + shift - position, other.velocity - me.velocity);
-            let time = now + collide::wait_for_pair(r, v, radius + grid.radii[other.kind as usize], noise);
+        grid.search(i, entered, &mut self.finds, |j, site, shift| {
+            let other = Self::flight::<PARTS>(gravity, site, now);
+            let (r, v) = (other.position + shift - me.position, other.velocity - me.velocity);
+            let time = now + collide::wait_for_pair(r, v, radius + grid.radii[site.kind as usize], noise);
             if time < first.0 {
                 first = (time, Some(j));
             }
         });
         if let (time, Some(j)) = first {
-            (forecast.hit_time, forecast.partner, forecast.partner_hits) = (time, j as u32, self.forecasts[j].hits);
+            (forecast.hit_time, forecast.partner) =
+                (time, Partner::Atom { id: j as u32, hits: self.forecasts[j].hits });
         }
-        let (exit_time, face) = grid.exit(i);
-        forecast.exit = (exit_time < forecast.hit_time).then_some(face);
+        let (wait, face) = if PARTS && gravity != DVec3::ZERO { grid.falling_exit(i, &me) } else { grid.exit(i, &me) };
+        forecast.exit = (now + wait < forecast.hit_time).then_some(face);
         self.forecasts[i] = forecast;
-        exit_time.min(forecast.hit_time).max(now)
+        (now + wait).min(forecast.hit_time).max(now)
     }
 
-    fn hit_wall(&mut self, i: usize, side: usize) {
-        let site = &self.grid.sites[i];
-        let mut velocity = site.velocity;
-        self.tally.wall_collisions[side] += 1;
-        self.tally.wall_impulse[side] += 2.0 * self.model.kinds[site.kind as usize].mass * velocity[side / 2].abs();
-        velocity[side / 2] *= -1.0;
-        self.turn(i, velocity);
+    fn hit_surface<const PARTS: bool>(&mut self, i: usize, surface: Surface) {
+        let (flight, kind) = (self.flight_now::<PARTS>(i), self.model.kinds[self.grid.sites[i].kind as usize]);
+        let velocity = surfaces::bounce(&mut self.model, surface, flight, kind, &mut self.rng, &mut self.tally);
+        self.turn(i, Flight { velocity, ..flight });
     }
 
-    fn hit_pair(&mut self, i: usize, j: usize) {
-        let (a, b) = (&self.grid.sites[i], &self.grid.sites[j]);
-        let r = self.grid.container.separation(a.position_at(self.now), b.position_at(self.now));
-        let masses = [a, b].map(|site| self.model.kinds[site.kind as usize].mass);
-        let (velocities, virial) = collide::bounce(r, [a.velocity, b.velocity], masses);
+    fn hit_pair<const PARTS: bool>(&mut self, i: usize, j: usize) {
+        let [a, b] = [i, j].map(|k| self.flight_now::<PARTS>(k));
+        let kinds = [i, j].map(|k| &self.model.kinds[self.grid.sites[k].kind as usize]);
         self.tally.pair_collisions += 1;
-        self.tally.virial += virial;
-        self.turn(i, velocities[0]);
-        self.turn(j, velocities[1]);
+        if PARTS && kinds.iter().all(|kind| kind.is_ball) && kinds.iter().any(|kind| kind.sticky) {
+            self.stuck = Some([i, j]);
+            return;
+        }
+        let r = self.grid.container.separation(a.position, b.position);
+        let masses = kinds.map(|kind| kind.mass);
+        let velocities = collide::bounce(r, [a.velocity, b.velocity], masses, &self.model.parts, &mut self.tally);
+        self.turn(i, Flight { velocity: velocities[0], ..a });
+        self.turn(j, Flight { velocity: velocities[1], ..b });
     }
 
-    /// Gives an atom a new velocity from now on.
-    fn turn(&mut self, i: usize, velocity: DVec3) {
+    /// Puts an atom on a new course from now on.
+    fn turn(&mut self, i: usize, Flight { position, velocity, acceleration }: Flight) {
         let (site, forecast) = (&mut self.grid.sites[i], &mut self.forecasts[i]);
-        (site.position, site.velocity, site.since) = (site.position_at(self.now), velocity, self.now);
+        (site.position, site.velocity, site.since) = (position, velocity, self.now);
         forecast.hits = forecast.hits.wrapping_add(1);
         if let (true, Some(corners)) = (forecast.has_trail, &mut self.corners) {
-            corners.push(Corner { id: i as u32, time: self.epoch + self.now, position: site.position, velocity });
+            corners.push(Corner { id: i as u32, time: self.epoch + self.now, position, velocity, acceleration });
         }
     }
 
@@ -198,11 +258,13 @@ impl CpuEngine {
     /// Brings every atom up to now, sets the clock back to 0 and predicts afresh.
     fn begin_epoch(&mut self) {
         for site in &mut self.grid.sites {
-            (site.position, site.since) = (site.position_at(self.now), 0.0);
+            let Flight { position, velocity, .. } = Self::flight::<true>(self.model.parts.gravity, site, self.now);
+            (site.position, site.velocity, site.since) = (position, velocity, 0.0);
         }
         (self.epoch, self.now, self.events) = (self.epoch + self.now, 0.0, 0);
-        self.noise = 8.0 * f64::EPSILON * self.top_speed();
-        self.queue = Queue::new((0..self.forecasts.len()).map(|i| self.predict(i, None)));
+        self.noise = 8.0 * f64::EPSILON * self.top_speed().max(1e3 * self.model.parts.rest_speed);
+        let predict = if self.has_parts { Self::predict::<true> } else { Self::predict::<false> };
+        self.queue = Queue::new((0..self.forecasts.len()).map(|i| predict(self, i, None)));
     }
 
     fn top_speed(&self) -> f64 {
@@ -213,11 +275,12 @@ impl CpuEngine {
     pub fn read(&self, kt: f64) -> Reading {
         let speeds = vec![[0; SPEED_BINS]; self.model.species()];
         let mut reading = Reading { time: self.time, tally: self.tally, speeds, ..Reading::default() };
-        for site in &self.grid.sites {
-            let kind = &self.model.kinds[site.kind as usize];
-            let twice_energy = kind.mass * site.velocity.length_squared();
+        for atom in self.atoms() {
+            let kind = self.model.kind(&atom);
+            let twice_energy = kind.mass * atom.velocity.length_squared();
             reading.kinetic_energy += 0.5 * twice_energy;
-            reading.momentum += kind.mass * site.velocity;
+            reading.potential_energy -= kind.mass * self.model.parts.gravity.dot(atom.position);
+            reading.momentum += kind.mass * atom.velocity;
             let bin = ((twice_energy / kt).sqrt() / BIN_WIDTH) as usize;
             reading.speeds[kind.species][bin.min(SPEED_BINS - 1)] += 1;
         }
@@ -225,10 +288,9 @@ impl CpuEngine {
     }
 
     pub fn atoms(&self) -> impl ExactSizeIterator<Item = Atom> {
-        self.grid.sites.iter().map(|site| Atom {
-            position: self.model.container.wrap(site.position_at(self.time - self.epoch)),
-            velocity: site.velocity,
-            kind: site.kind,
+        self.grid.sites.iter().map(|site| {
+            let flight = Self::flight::<true>(self.model.parts.gravity, site, self.time - self.epoch);
+            Atom { position: self.model.container.wrap(flight.position), velocity: flight.velocity, kind: site.kind }
         })
     }
 }

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     Error, Result, grid,
-    model::{Model, ball_volume},
+    model::{Container, Model, ball_volume},
     units::significant,
 };
 
@@ -54,37 +54,42 @@ impl Bytes {
 }
 
 /// The radius of a ball that holds so many atoms on average.
-fn reach_for(neighbours: f64, model: &Model) -> f64 {
+fn reach_for(neighbours: f64, model: &Model, packing: f64) -> f64 {
     let dimensions = model.container.dimensions;
-    let density = model.atoms().max(1) as f64 / model.container.volume();
+    let density = model.atoms().max(1) as f64 / model.container.volume() * (packing / model.packing()).max(1.0);
     (neighbours / density / ball_volume(1.0, dimensions)).powf(1.0 / dimensions as f64)
 }
 
 /// How far an atom may stray within a window. A longer leash means fewer windows, but more neighbours and rounds.
-fn best_leash(model: &Model, thin: bool, radius: f64) -> f64 {
+fn best_leash(model: &Model, packing: f64, radius: f64) -> f64 {
     // With few atoms the cost is in the dispatches, whatever they do.
-    let neighbours = match (thin, model.atoms() < 2000) {
+    let neighbours = match (packing < THIN_PACKING, model.atoms() < 2000) {
         (true, true) => 50.0,
         (true, false) => 20.0,
         (false, true) => 10.0,
         (false, false) => 6.0,
     };
     // In a dense gas the nearest shell alone holds more than that, so the leash follows the gaps between atoms.
-    (0.5 * reach_for(neighbours, model) - radius).max(0.8 * radius * (0.8 - model.packing()).max(0.05))
+    (0.5 * reach_for(neighbours, model, packing) - radius).max(0.8 * radius * (0.8 - packing).max(0.05))
 }
 
 impl Layout {
-    pub fn new(model: &Model, scale: &Scale, trails: usize) -> Result<Self> {
-        let container = &model.container;
+    /// `container` is the frame, and `crowding` is how many times denser the gas is than it would be if it filled that.
+    pub fn new(model: &Model, container: &Container, crowding: f64, trails: usize) -> Result<Self> {
+        if let Some(part) = model.cpu_only_part() {
+            return Err(Error::input(format!("the scene has {part}, which only the CPU engine has")));
+        }
+        let scale = Scale::new(model, container, 1.0);
         let n = model.atoms().max(1) as u64;
         let (smallest, largest) = model.range(|kind| kind.radius).unwrap_or((scale.length / 4.0, scale.length / 4.0));
         let radius = grid::ordinary_radius(model).max(smallest);
-        check_precision(model, smallest)?;
-        let thin = model.packing() < THIN_PACKING;
+        check_precision(model, container, smallest)?;
+        let packing = model.packing() * crowding * model.container.volume() / container.volume();
+        let thin = packing < THIN_PACKING;
 
         // Two legs that meet start at most a diameter and four leashes apart, and the nearest image must be theirs.
         let mut leash =
-            best_leash(model, thin, radius).min(MAX_LEASH * 2.0 * smallest).min(container.size.max_element());
+            best_leash(model, packing, radius).min(MAX_LEASH * 2.0 * smallest).min(container.size.max_element());
         let mut period = DVec3::ZERO;
         for axis in container.periodic_axes() {
             let size = container.size[axis];
@@ -94,6 +99,10 @@ impl Layout {
             } else {
                 leash = leash.min((0.499 * size - 2.0 * largest) / 4.0);
             }
+        }
+        if model.parts.gravity != DVec3::ZERO {
+            // The falling frame must not carry an atom out of the margin that positions have beyond the walls.
+            leash = container.walled_axes().map(|axis| container.size[axis] / 4.0).fold(leash, f64::min);
         }
         let slack = 1e-6 * container.size.max_element();
         let reach = 2.0 * (radius + leash) + slack;
@@ -113,7 +122,10 @@ impl Layout {
         let tag_shift = (3.0 * width.max(DVec3::splat(reach)) / scale.step / 1024.0)
             .map(|steps| steps.log2().ceil().clamp(0.0, 22.0));
         let tag_step = scale.step * tag_shift.map(f64::exp2);
-        let alike = model.kinds.len() == 1 && tag_step.length() < 0.05 * reach;
+        let alike = model.kinds.len() == 1
+            && model.kinds[0].drag == 0.0
+            && model.kinds[0].restitution == 1.0
+            && tag_step.length() < 0.05 * reach;
 
         let giants_lists = model.total(|kind| if kind.radius > radius { within(kind.radius + reach) } else { 0.0 });
         let list_room = 4 * n + 4 * SMALL_POOL + giants_lists as u64;
@@ -122,7 +134,7 @@ impl Layout {
         let blocks = (giant_cell + 2).div_ceil(BLOCK);
         let tags = blocks * BLOCK;
         let (heads, queues, links) = (tags + n, tags + 3 * n, tags + 5 * n);
-        // A window adds at most MAX_LEGS corners to a trail, and so does a look.
+        // A window adds at most MAX_LEGS corners to a trail, and a kick one more.
         let corner_room = if trails > 0 { SMALL_POOL } else { 0 };
 
         let group = if n <= 4096 { 64 } else { 256 };
@@ -169,7 +181,7 @@ impl Layout {
             lists: 4 * (ROW * n + list_room),
             words: 4 * (links + leg_room),
             marks: 4 * (tags + 2 * n),
-            corners: (corner_room + 1 + u64::from(MAX_LEGS) * trails as u64) * size_of::<records::Corner>() as u64,
+            corners: (corner_room + 1 + u64::from(MAX_LEGS + 1) * trails as u64) * size_of::<records::Corner>() as u64,
         };
         let variant = Variant {
             group: group as u32,
@@ -177,13 +189,14 @@ impl Layout {
             mixed: !alike,
             narrow: period != DVec3::ZERO,
             thin,
+            parts: !model.is_plain(),
         };
         Ok(Self { setup, variant, groups, bytes })
     }
 }
 
-fn check_precision(model: &Model, smallest: f64) -> Result<()> {
-    let side = model.container.size.max_element() / (2.0 * smallest);
+fn check_precision(model: &Model, frame: &Container, smallest: f64) -> Result<()> {
+    let side = frame.size.max_element() / (2.0 * smallest);
     if model.atoms() > 0 && side > MAX_SIDE {
         return Err(Error::input(format!(
             "the box is {} diameters long, and the GPU engine's positions are precise enough for {MAX_SIDE}",

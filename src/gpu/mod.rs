@@ -14,6 +14,7 @@ mod shaders;
 mod tests;
 
 use bytemuck::Zeroable;
+use glam::DVec3;
 use web_time::{Duration, Instant};
 
 pub use device::Gpu;
@@ -25,7 +26,7 @@ use scale::Scale;
 
 use crate::{
     Error, Result,
-    model::{Atom, Corner, Model, Reading, SPEED_BINS, Start, Tally},
+    model::{Atom, Container, Corner, Ledger, Model, Reading, SPEED_BINS, Segment, Tally},
     units::grouped,
 };
 
@@ -43,6 +44,14 @@ pub struct GpuEngine {
     /// Nothing will ever happen, so time can pass without the device.
     at_rest: bool,
     species: usize,
+    /// The time at which the device's clock read 0.
+    began: f64,
+    seed: u64,
+    gravity: DVec3,
+    /// Of all the atoms.
+    mass: f64,
+    speed_limit: f64,
+    leash: f64,
     patience: u32,
     bytes: u64,
     /// The device's control block, as last read.
@@ -62,7 +71,12 @@ pub struct GpuEngine {
 impl GpuEngine {
     /// The device memory that a model would take, or the reason why the engine cannot run it on this adapter.
     pub fn memory_for(gpu: &Gpu, model: &Model, trails: usize) -> Result<u64> {
-        let bytes = Layout::new(model, &Scale::new(model, 1.0), trails)?.bytes.all();
+        Self::checked_layout(gpu, model, &model.container, 1.0, trails).map(|layout| layout.bytes.all().iter().sum())
+    }
+
+    fn checked_layout(gpu: &Gpu, model: &Model, frame: &Container, crowding: f64, trails: usize) -> Result<Layout> {
+        let layout = Layout::new(model, frame, crowding, trails)?;
+        let bytes = layout.bytes.all();
         // Shaders index words with 32 bits, whatever the adapter allows.
         let (needed, limit) = (bytes.into_iter().max().unwrap_or(0), gpu.largest_buffer().min(u32::MAX.into()));
         if needed > limit {
@@ -74,20 +88,21 @@ impl GpuEngine {
                 grouped(most)
             )));
         }
-        Ok(bytes.iter().sum())
+        Ok(layout)
     }
 
-    pub async fn new(gpu: &Gpu, start: &Start) -> Result<Self> {
-        Self::with_layout(gpu, start, |_| {}).await
+    pub async fn new(gpu: &Gpu, segment: &Segment<'_>) -> Result<Self> {
+        Self::with_layout(gpu, segment, |_| {}).await
     }
 
     /// `adjust` lets tests make the pools run out.
-    async fn with_layout(gpu: &Gpu, start: &Start, adjust: fn(&mut Layout)) -> Result<Self> {
-        let model = &start.model;
-        let bytes = Self::memory_for(gpu, model, start.trails.len())?;
-        let top_speed = start.atoms.iter().map(|atom| atom.velocity.length_squared()).fold(0.0, f64::max).sqrt();
-        let scale = Scale::new(model, top_speed);
-        let mut layout = Layout::new(model, &scale, start.trails.len())?;
+    async fn with_layout(gpu: &Gpu, segment: &Segment<'_>, adjust: fn(&mut Layout)) -> Result<Self> {
+        let Segment { model, atoms, trails, ref frame, .. } = *segment;
+        let top_speed = atoms.iter().map(|atom| atom.velocity.length_squared()).fold(0.0, f64::max).sqrt();
+        let top_speed = top_speed.max(model.driving_speed());
+        let scale = Scale::new(model, frame, top_speed);
+        let mut layout = Self::checked_layout(gpu, model, frame, segment.crowding, trails.len())?;
+        let bytes = layout.bytes.all().iter().sum::<u64>();
         adjust(&mut layout);
 
         // A buffer that could not be made fails validation wherever it is used, so nothing touches one before this.
@@ -100,11 +115,11 @@ impl GpuEngine {
                 gpu.name()
             )));
         }
-        let control = buffers.initialise(gpu, &layout);
+        let control = buffers.initialise(gpu, &layout, scale.pack_parts(model, segment.seed));
         let kinds: Vec<_> = model.kinds.iter().map(|kind| scale.pack_kind(kind)).collect();
         gpu.queue.write_buffer(&buffers.kinds, 0, bytemuck::cast_slice(&kinds));
-        for (first, atoms) in (0..).step_by(CHUNK).zip(start.atoms.chunks(CHUNK)) {
-            let pack = |(id, atom)| scale.pack_atom(id, atom, start.trails.binary_search(&id).is_ok());
+        for (first, atoms) in (0..).step_by(CHUNK).zip(atoms.chunks(CHUNK)) {
+            let pack = |(id, atom)| scale.pack_atom(id, atom, trails.binary_search(&id).is_ok());
             let packed: Vec<_> = (first..).zip(atoms).map(pack).collect();
             let offset = u64::from(first) * size_of::<records::Atom>() as u64;
             gpu.queue.write_buffer(&buffers.atoms, offset, bytemuck::cast_slice(&packed));
@@ -117,13 +132,19 @@ impl GpuEngine {
             passes,
             look,
             scale,
-            atoms: start.atoms.len(),
-            at_rest: top_speed == 0.0,
+            atoms: atoms.len(),
+            began: segment.time,
+            seed: segment.seed,
+            gravity: model.parts.gravity,
+            mass: model.total(|kind| kind.mass),
+            speed_limit: segment.speed_limit,
+            leash: layout.setup.leash.into(),
+            at_rest: top_speed == 0.0 || atoms.is_empty(),
             species: model.species(),
             patience: layout.setup.patience,
             bytes,
             control,
-            time: 0.0,
+            time: segment.time,
             seen: 0,
             corners: None,
             rounds: 8,
@@ -142,11 +163,17 @@ impl GpuEngine {
 
     /// The time at which the current window starts.
     fn window_start(&self) -> f64 {
-        self.control.sum(records::CLOCK) * self.scale.time()
+        self.began + self.control.sum(records::CLOCK) * self.scale.time()
     }
 
     fn tick_time(&self) -> f64 {
         f64::from(self.control.tick_time) * self.scale.time()
+    }
+
+    /// Roughly the fastest atom's speed, once a window has begun: it flies about a leash in one.
+    pub fn top_speed(&self) -> Option<f64> {
+        (self.tick_time() > 0.0)
+            .then(|| self.leash * self.scale.length / (self.tick_time() * f64::from(records::TICKS)))
     }
 
     /// The time up to which the current window is exact, if it is solved.
@@ -203,6 +230,9 @@ impl GpuEngine {
         if self.control.committed > 0 {
             self.seen = 0;
         }
+        if self.top_speed().is_some_and(|speed| speed > self.speed_limit) {
+            return Err(Error::Crushed);
+        }
         match (self.control.stalls > self.patience, self.control.dropped == 1) {
             (false, _) => Ok(()),
             (true, false) => Err(Error::Jammed),
@@ -222,7 +252,25 @@ impl GpuEngine {
                 time: start + f64::from(corner.time) * scale.time(),
                 position: scale.position(corner.position),
                 velocity: scale.velocity(corner.velocity),
+                acceleration: self.gravity,
             }));
+        }
+        Ok(())
+    }
+
+    /// Applies `drag_time` of drag now, and goes on with the model's walls. Nothing else in it may have changed.
+    pub async fn kick(&mut self, model: &Model, drag_time: f64, speed_limit: f64) -> Result<()> {
+        if self.at_rest {
+            return Ok(());
+        }
+        let (parts, drag_time) = (self.scale.pack_parts(model, self.seed), (drag_time / self.scale.time()) as f32);
+        let mut encoder =
+            self.passes.begin(&Order { kick: 1, force: 1, rounds: self.rounds, parts, drag_time, ..self.look_order() });
+        record(&mut encoder, self.passes.steps(1, self.rounds));
+        self.speed_limit = speed_limit;
+        self.finish_step(encoder).await?;
+        while self.window_end().is_none() {
+            self.step(self.window_start()).await?;
         }
         Ok(())
     }
@@ -245,17 +293,31 @@ impl GpuEngine {
         let count = |counter| control.count(counter) as u64;
         let momentum = |first, k| control.sum(first + k * records::DIGITS) * scale.momentum();
         let histogram = |species| std::array::from_fn(|bin| count(records::SPEEDS + species * SPEED_BINS + bin));
+        let energy = |first, k| control.sum(first + k * records::DIGITS) * scale.energy();
+        let wall_heat = std::array::from_fn(|side| energy(records::WALL_HEAT, side));
+        let ledger = Ledger {
+            work: energy(records::WORK, 0),
+            heat: wall_heat.iter().sum(),
+            dissipated: energy(records::DISSIPATED, 0),
+        };
         Ok(Reading {
             time: self.time,
+            potential_energy: energy(records::POTENTIAL, 0)
+                - self.mass * self.gravity.dot(scale.position([1 << 31; 3])),
             tally: Tally {
                 pair_collisions: count(records::PAIR_BOUNCES) / 2,
                 virial: momentum(records::VIRIAL, 0) * scale.length,
                 wall_collisions: std::array::from_fn(|side| count(records::WALL_BOUNCES + side)),
                 wall_impulse: std::array::from_fn(|side| momentum(records::WALL_IMPULSE, side)),
+                wall_heat,
+                obstacle_collisions: 0,
+                guarded_collisions: count(records::GUARDED_BOUNCES) / 2,
+                ledger,
             },
-            kinetic_energy: control.sum(records::ENERGY) * scale.energy(),
-            momentum: glam::DVec3::from_array(std::array::from_fn(|axis| momentum(records::MOMENTUM, axis))),
+            kinetic_energy: energy(records::ENERGY, 0),
+            momentum: DVec3::from_array(std::array::from_fn(|axis| momentum(records::MOMENTUM, axis))),
             speeds: (0..self.species).map(histogram).collect(),
+            ..Reading::default()
         })
     }
 
@@ -277,9 +339,13 @@ impl GpuEngine {
         Ok(atoms)
     }
 
-    /// Writes the atoms into a buffer of sprites on the same device. `top_speed` is the end of the colour scale.
-    pub fn pose(&self, sprites: &wgpu::Buffer, top_speed: f64) {
-        let order = Order { per_speed: (self.scale.speed / top_speed) as f32, ..self.look_order() };
+    /// Writes the atoms into a buffer of sprites on the same device, in lengths of `unit`.
+    /// `top_speed` is the end of the colour scale.
+    pub fn pose(&self, sprites: &wgpu::Buffer, unit: f64, top_speed: f64) {
+        let [sprite_origin, sprite_unit] =
+            [self.scale.origin, self.scale.step].map(|length| (length / unit).as_vec3().into());
+        let order =
+            Order { per_speed: (self.scale.speed / top_speed) as f32, sprite_origin, sprite_unit, ..self.look_order() };
         let mut encoder = self.passes.begin(&order);
         record(&mut encoder, [&self.passes.over_atoms(&shaders::POSE, Some(sprites))]);
         self.gpu().queue.submit([encoder.finish()]);

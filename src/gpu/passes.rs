@@ -61,8 +61,8 @@ impl Buffers {
     }
 
     /// Writes all but the atoms and kinds, and returns the control block: a solved window of no length.
-    pub fn initialise(&self, gpu: &Gpu, layout: &Layout) -> Control {
-        let control = Control { span: TICKS, round: 1, solved: 1, two: 2, ..Control::zeroed() };
+    pub fn initialise(&self, gpu: &Gpu, layout: &Layout, parts: records::Parts) -> Control {
+        let control = Control { span: TICKS, round: 1, solved: 1, two: 2, parts, ..Control::zeroed() };
         gpu.queue.write_buffer(&self.control, 0, bytemuck::bytes_of(&control));
         gpu.queue.write_buffer(&self.setup, 0, bytemuck::bytes_of(&layout.setup));
         let words = STEP_STRIDE as u32 / 4;

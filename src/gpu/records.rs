@@ -2,23 +2,29 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::model::{MAX_SPECIES, SPEED_BINS};
+use crate::model::{MAX_PLATES, MAX_SPECIES, SPEED_BINS};
 
 pub const TICKS: u32 = 1 << 24;
 pub const MAX_ROUNDS: u32 = 48;
 pub const MAX_LEGS: u32 = 64;
 pub const MAX_LAUNCH: u32 = 65_535;
 pub const HAS_TRAIL: u32 = 1 << 31;
+pub const NEAR_WALL: u32 = 1 << 30;
 
 pub const DIGITS: usize = 8;
 pub const PAIR_BOUNCES: usize = 0;
 pub const WALL_BOUNCES: usize = 1;
-pub const VIRIAL: usize = 8;
-pub const WALL_IMPULSE: usize = 16;
-pub const CLOCK: usize = 64;
-pub const ENERGY: usize = 72;
-pub const MOMENTUM: usize = 80;
-pub const SPEEDS: usize = 104;
+pub const GUARDED_BOUNCES: usize = 11;
+pub const VIRIAL: usize = 16;
+pub const WALL_IMPULSE: usize = 24;
+pub const WALL_HEAT: usize = 104;
+pub const WORK: usize = 152;
+pub const DISSIPATED: usize = 160;
+pub const CLOCK: usize = 168;
+pub const ENERGY: usize = 176;
+pub const POTENTIAL: usize = 184;
+pub const MOMENTUM: usize = 192;
+pub const SPEEDS: usize = 216;
 pub const PAGE: usize = SPEEDS + MAX_SPECIES * SPEED_BINS;
 
 /// Declares records that are shared with the shaders, and lists their fields for the test that compares the two.
@@ -38,9 +44,30 @@ macro_rules! records {
 
 records! {
     struct Atom { position: [u32; 3], id: u32, velocity: [f32; 3], kind: u32 }
-    struct Kind { mass: f32, radius: f32, species: u32 }
+    struct Kind { mass: f32, radius: f32, species: u32, drag: f32, restitution: f32 }
     struct Leg { position: [u32; 3], tick: u32, velocity: [f32; 3], partner: u32 }
     struct Corner { position: [u32; 3], id: u32, velocity: [f32; 3], time: f32 }
+
+    struct Wall {
+        position: u32,
+        rest: f32,
+        velocity: f32,
+        thermal_energy: f32,
+        restitution: f32,
+        recoil: f32,
+        spare: [u32; 2],
+    }
+    struct Plate { center: [u32; 3], axis: u32, half: [f32; 3], surface: u32 }
+    struct Parts {
+        gravity: [f32; 3],
+        restitution: f32,
+        rest_speed: f32,
+        plate_count: u32,
+        seed: u32,
+        closing_speed: f32,
+        walls: [Wall; 6],
+        plates: [Plate; MAX_PLATES],
+    }
 
     struct Setup {
         unit: [f32; 3],
@@ -72,7 +99,21 @@ records! {
         spare: [u32; 2],
     }
 
-    struct Order { remaining: f32, force: u32, rounds: u32, seen: u32, tick: u32, per_kt: f32, per_speed: f32 }
+    struct Order {
+        remaining: f32,
+        force: u32,
+        rounds: u32,
+        seen: u32,
+        tick: u32,
+        per_kt: f32,
+        per_speed: f32,
+        kick: u32,
+        sprite_origin: [f32; 3],
+        drag_time: f32,
+        sprite_unit: [f32; 3],
+        spare: u32,
+        parts: Parts,
+    }
 
     // From `shaders/draw/frame.wgsl`.
     struct Frame {
@@ -112,6 +153,9 @@ records! {
         listed: u32,
         corners: u32,
         two: u32,
+        kicked: u32,
+        drag_time: f32,
+        parts: Parts,
         pending: [u32; MAX_ROUNDS as usize + 2],
         limits: [u32; MAX_ROUNDS as usize + 2],
         counters: [i64; 2 * PAGE],

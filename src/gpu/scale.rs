@@ -4,8 +4,8 @@
 
 use glam::{DVec3, UVec3, Vec3};
 
-use super::records::{self, HAS_TRAIL};
-use crate::model::{Atom, Container, Kind, Model};
+use super::records::{self, HAS_TRAIL, NEAR_WALL};
+use crate::model::{Atom, Container, Kind, Model, Plate};
 
 #[derive(Clone, Copy)]
 pub struct Scale {
@@ -14,6 +14,8 @@ pub struct Scale {
     pub speed: f64,
     /// The length of one step of position on each axis, in the scene's units. 0 for the unused axis of a 2D scene.
     pub step: DVec3,
+    /// The point whose position is 0.
+    pub origin: DVec3,
 }
 
 /// Scaling by a power of two is exact.
@@ -27,14 +29,17 @@ pub fn steps(container: &Container) -> DVec3 {
 }
 
 impl Scale {
-    pub fn new(model: &Model, top_speed: f64) -> Self {
-        let container = &model.container;
+    pub fn new(model: &Model, container: &Container, top_speed: f64) -> Self {
+        let step = container.size / steps(container);
+        let margin =
+            DVec3::from_array(container.periodic.map(|periodic| if periodic { 0.0 } else { NEAR_WALL.into() }));
         let length = power_of_two_near(model.range(|kind| kind.radius).map_or(container.size.x, |range| 2.0 * range.0));
         Self {
             length,
             mass: model.range(|kind| kind.mass).map_or(1.0, |range| range.0),
             speed: if top_speed > 0.0 { power_of_two_near(top_speed) } else { length },
-            step: container.size / steps(container),
+            step,
+            origin: container.origin - margin * step,
         }
     }
 
@@ -52,13 +57,53 @@ impl Scale {
 
     pub fn pack_kind(&self, kind: &Kind) -> records::Kind {
         let (mass, radius) = (kind.mass / self.mass, kind.radius / self.length);
-        records::Kind { mass: mass as f32, radius: radius as f32, species: kind.species as u32 }
+        records::Kind {
+            mass: mass as f32,
+            radius: radius as f32,
+            species: kind.species as u32,
+            drag: (kind.drag * self.time()) as f32,
+            restitution: kind.restitution as f32,
+        }
+    }
+
+    /// The far end of a periodic axis wraps to 0.
+    fn pack_position(&self, position: DVec3) -> UVec3 {
+        ((position - self.origin) / self.step + 0.5).as_u64vec3().as_uvec3()
+    }
+
+    pub fn pack_parts(&self, model: &Model, seed: u64) -> records::Parts {
+        let (parts, speed) = (&model.parts, |speed: f64| (speed / self.speed) as f32);
+        let wall = |side: usize| records::Wall {
+            position: self.pack_position(DVec3::splat(model.container.side(side)))[side / 2],
+            rest: 0.0,
+            velocity: speed(parts.walls[side].velocity),
+            thermal_energy: (parts.walls[side].thermal_energy.unwrap_or(0.0) / self.energy()) as f32,
+            restitution: parts.walls[side].restitution as f32,
+            recoil: (parts.walls[side].recoil() * self.mass) as f32,
+            spare: [0; 2],
+        };
+        let plate = |(surface, plate): (u32, &Plate)| records::Plate {
+            center: self.pack_position(plate.center).into(),
+            axis: plate.axis as u32,
+            half: (plate.half / self.length).min(DVec3::splat(1e18)).as_vec3().into(),
+            surface,
+        };
+        let plates: Vec<_> = (6..).zip(&parts.plates).filter(|(_, plate)| plate.present).map(plate).collect();
+        records::Parts {
+            gravity: (parts.gravity * self.time() / self.speed).as_vec3().into(),
+            restitution: parts.restitution as f32,
+            rest_speed: speed(parts.rest_speed),
+            plate_count: plates.len() as u32,
+            seed: seed as u32,
+            closing_speed: speed(parts.closing_speed()),
+            walls: std::array::from_fn(wall),
+            plates: std::array::from_fn(|k| plates.get(k).copied().unwrap_or_else(bytemuck::Zeroable::zeroed)),
+        }
     }
 
     pub fn pack_atom(&self, id: u32, atom: &Atom, has_trail: bool) -> records::Atom {
         records::Atom {
-            // The far end of a periodic axis wraps to 0.
-            position: (atom.position / self.step + 0.5).as_u64vec3().as_uvec3().into(),
+            position: self.pack_position(atom.position).into(),
             id,
             velocity: (atom.velocity / self.speed).as_vec3().into(),
             kind: atom.kind | if has_trail { HAS_TRAIL } else { 0 },
@@ -66,7 +111,7 @@ impl Scale {
     }
 
     pub fn position(&self, packed: [u32; 3]) -> DVec3 {
-        UVec3::from(packed).as_dvec3() * self.step
+        self.origin + UVec3::from(packed).as_dvec3() * self.step
     }
 
     pub fn velocity(&self, packed: [f32; 3]) -> DVec3 {

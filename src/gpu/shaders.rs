@@ -54,16 +54,32 @@ pub static SCAN_CELLS: Stage = stage!("scan_cells", ["step/scan"], [Setup, Words
 pub static SCATTER: Stage = stage!(
     "scatter",
     ["shared/physics", "shared/cells", "step/plan", "step/scatter"],
-    [Setup, Control, Atoms, Kinds, Lists, Words, Marks]
+    [Setup, Order, Control, Atoms, Kinds, Lists, Words, Marks]
 );
 pub static SURVEY: Stage = stage!(
     "survey",
-    ["shared/physics", "shared/paths", "shared/cells", "shared/queue", "shared/neighbours", "step/survey"],
+    [
+        "shared/physics",
+        "shared/walls",
+        "shared/paths",
+        "shared/cells",
+        "shared/queue",
+        "shared/neighbours",
+        "step/survey"
+    ],
     [Setup, Control, Atoms, Kinds, Legs, Lists, Words, Marks, Launches]
 );
 pub static RELAX: Stage = stage!(
     "relax",
-    ["shared/physics", "shared/paths", "shared/cells", "shared/queue", "shared/neighbours", "step/relax"],
+    [
+        "shared/physics",
+        "shared/walls",
+        "shared/paths",
+        "shared/cells",
+        "shared/queue",
+        "shared/neighbours",
+        "step/relax"
+    ],
     [Setup, Step, Control, Atoms, Kinds, Legs, Lists, Words, Marks, Launches]
 );
 pub static LOOK: Stage = stage!(
@@ -84,8 +100,11 @@ pub static POSE: Stage = stage!(
 
 /// The same physics in one thread, for the tests to hold the parallel scheme against.
 #[cfg(test)]
-pub static SERIAL: Stage =
-    stage!("serial", ["shared/physics", "shared/paths", "test/serial"], [Setup, Control, Atoms, Kinds, Legs, Lists]);
+pub static SERIAL: Stage = stage!(
+    "serial",
+    ["shared/physics", "shared/walls", "shared/paths", "test/serial"],
+    [Setup, Control, Atoms, Kinds, Legs, Lists]
+);
 
 #[cfg(test)]
 pub static LONG_LOOP: Stage = stage!("long_loop", ["shared/queue", "test/long_loop"], [Control]);
@@ -98,16 +117,18 @@ pub struct Variant {
     pub mixed: bool,
     pub narrow: bool,
     pub thin: bool,
+    pub parts: bool,
 }
 
 impl Variant {
-    pub fn constants(self) -> [(&'static str, f64); 5] {
+    pub fn constants(self) -> [(&'static str, f64); 6] {
         [
             ("GROUP", self.group.into()),
             ("WALLS", self.walls.into()),
             ("MIXED", self.mixed.into()),
             ("NARROW", self.narrow.into()),
             ("THIN", self.thin.into()),
+            ("PARTS", self.parts.into()),
         ]
     }
 }

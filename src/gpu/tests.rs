@@ -9,13 +9,35 @@ use super::{
     records::{self, Leg},
     *,
 };
-use crate::{Overrides, Scene, measure, model::Sprite};
+use crate::{
+    Overrides, Scene, measure,
+    model::{Sprite, Start},
+};
 
 static GPU: LazyLock<Gpu> = LazyLock::new(|| block_on(Gpu::open()).expect("the GPU tests need an adapter"));
 
 fn start(settings: &[&str]) -> Start {
     let set = settings.iter().map(|setting| setting.to_string()).collect();
     Scene::load("fluid", &Overrides { set, ..Overrides::default() }).unwrap().start().unwrap()
+}
+
+async fn squeezed(start: &Start, adjust: fn(&mut Layout)) -> Result<GpuEngine> {
+    let Start { model, atoms, trails, .. } = start;
+    let segment = Segment {
+        model,
+        atoms,
+        trails,
+        time: 0.0,
+        frame: model.container,
+        crowding: 1.0,
+        speed_limit: f64::INFINITY,
+        seed: 1,
+    };
+    GpuEngine::with_layout(&GPU, &segment, adjust).await
+}
+
+async fn engine(start: &Start) -> Result<GpuEngine> {
+    squeezed(start, |_| {}).await
 }
 
 #[test]
@@ -52,12 +74,18 @@ fn constants_have_the_same_value_on_both_sides() {
         ("MAX_LEGS", MAX_LEGS),
         ("MAX_LAUNCH", MAX_LAUNCH),
         ("HAS_TRAIL", HAS_TRAIL),
+        ("NEAR_WALL", NEAR_WALL),
     ];
     let counters = [
         ("DIGITS", DIGITS),
         ("PAIR_BOUNCES", PAIR_BOUNCES),
         ("WALL_BOUNCES", WALL_BOUNCES),
+        ("GUARDED_BOUNCES", GUARDED_BOUNCES),
         ("VIRIAL", VIRIAL),
+        ("WALL_HEAT", WALL_HEAT),
+        ("WORK", WORK),
+        ("DISSIPATED", DISSIPATED),
+        ("POTENTIAL", POTENTIAL),
         ("WALL_IMPULSE", WALL_IMPULSE),
         ("CLOCK", CLOCK),
         ("ENERGY", ENERGY),
@@ -73,7 +101,7 @@ fn constants_have_the_same_value_on_both_sides() {
 
 /// Solves window after window, and replays each with the serial loop. Returns the pair collisions.
 async fn match_serial_loop(start: &Start, windows: usize) -> Result<u64> {
-    let mut engine = GpuEngine::new(&GPU, start).await?;
+    let mut engine = engine(start).await?;
     for window in 0..windows {
         let before = engine.read(1.0).await?.tally;
         engine.advance(engine.time.next_up(), None).await?;
@@ -113,6 +141,15 @@ fn relaxation_matches_the_serial_loop_bit_for_bit() {
         &["gas.0.count=200", "box.packing=0.05"],
         &["gas.0.count=70", heavy, "box.boundary=walls"],
         &["gas.0.count=100", heavy, "box.boundary=walls", "box.packing=0.07"],
+        &[
+            "gas.0.count=70",
+            heavy,
+            "box.boundary=walls",
+            "box.gravity=[0,-2,0]",
+            "collisions.restitution=0.6",
+            "wall.0={side='y-',temperature=2}",
+            "wall.1={side='x+',velocity=-0.2}",
+        ],
     ] {
         assert!(block_on(match_serial_loop(&start(settings), 12)).unwrap() > 50, "{settings:?}");
     }
@@ -132,7 +169,7 @@ fn relaxation_breaks_ties_as_the_serial_loop_does() {
 /// Runs with a layout that is too tight, and checks that this cost time and nothing else.
 fn survives(start: &Start, until: f64, squeeze: fn(&mut Layout)) {
     block_on(async {
-        let mut engine = GpuEngine::with_layout(&GPU, start, squeeze).await.unwrap();
+        let mut engine = squeezed(start, squeeze).await.unwrap();
         let before = engine.read(1.0).await.unwrap();
         engine.advance(until, None).await.unwrap();
         let after = engine.read(1.0).await.unwrap();
@@ -158,7 +195,7 @@ fn a_full_pool_of_legs_drops_the_window() {
 
 #[test]
 fn a_loop_that_the_driver_cuts_short_is_noticed() {
-    let engine = block_on(GpuEngine::new(&GPU, &start(&[]))).unwrap();
+    let engine = block_on(engine(&start(&[]))).unwrap();
     let mut encoder = GPU.encoder();
     record(&mut encoder, [&engine.passes.single(&shaders::LONG_LOOP)]);
     let control = block_on(engine.passes.finish(encoder)).unwrap();
@@ -169,14 +206,14 @@ fn a_loop_that_the_driver_cuts_short_is_noticed() {
 fn windows_that_are_all_dropped_end_in_an_error() {
     let no_room = |layout: &mut Layout| (layout.setup.row, layout.setup.list_room) = (2, 0);
     let start = start(&["gas.0.count=32", "box.packing=0.74"]);
-    let mut engine = block_on(GpuEngine::with_layout(&GPU, &start, no_room)).unwrap();
+    let mut engine = block_on(squeezed(&start, no_room)).unwrap();
     assert!(block_on(engine.advance(1.0, None)).unwrap_err().to_string().contains("crowd"));
     assert_eq!(engine.window_start(), 0.0);
 }
 
 #[test]
 fn windows_follow_the_horizon_in_a_jammed_crystal() {
-    let mut engine = block_on(GpuEngine::new(&GPU, &start(&["gas.0.count=256", "box.packing=0.73"]))).unwrap();
+    let mut engine = block_on(engine(&start(&["gas.0.count=256", "box.packing=0.73"]))).unwrap();
     block_on(engine.advance(0.05, None)).unwrap();
     let collisions = block_on(engine.read(1.0)).unwrap().tally.pair_collisions;
     // A collision takes two traces at the least. Tracing whole windows to keep 8% of each would take dozens.
@@ -191,7 +228,7 @@ fn windows_follow_the_horizon_in_a_jammed_crystal() {
 fn the_shape_of_the_submits_does_not_change_the_result() {
     let start = start(&["gas.0.count=256"]);
     let run = |rounds| {
-        let mut engine = block_on(GpuEngine::new(&GPU, &start)).unwrap();
+        let mut engine = block_on(engine(&start)).unwrap();
         while engine.window_end().is_none_or(|end| end < 0.5) {
             engine.rounds = rounds;
             block_on(engine.step(0.5)).unwrap();
@@ -207,7 +244,7 @@ fn a_million_atoms_fit_the_default_limits_in_250_bytes_each() {
     for packing in ["box.packing=0.003", "box.packing=0.3"] {
         let set = vec![packing.into(), "gas.0.count=1048576".into()];
         let scene = Scene::load("fluid", &Overrides { set, ..Overrides::default() }).unwrap();
-        let bytes = Layout::new(scene.model(), &Scale::new(scene.model(), 1.0), 0).unwrap().bytes.all();
+        let bytes = Layout::new(scene.model(), &scene.model().container, 1.0, 0).unwrap().bytes.all();
         assert!(bytes.iter().all(|&size| size <= wgpu::Limits::default().max_storage_buffer_binding_size));
         assert!(bytes.iter().sum::<u64>() <= 250 << 20);
     }

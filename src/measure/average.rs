@@ -20,7 +20,7 @@ pub struct Average {
     pub blocks: usize,
 }
 
-fn value_or_null<S: serde::Serializer>(theory: &Theory, serializer: S) -> Result<S::Ok, S::Error> {
+pub(crate) fn value_or_null<S: serde::Serializer>(theory: &Theory, serializer: S) -> Result<S::Ok, S::Error> {
     serde::Serialize::serialize(&theory.ok(), serializer)
 }
 

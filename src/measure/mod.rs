@@ -4,6 +4,7 @@ mod average;
 mod speeds;
 
 pub use average::Average;
+pub(crate) use average::value_or_null;
 pub use speeds::{Fit, SpeedHistogram};
 
 use crate::{
@@ -20,32 +21,46 @@ pub struct Interval {
     pub pressure: f64,
     /// Pair collisions per unit time.
     pub collision_rate: f64,
+    pub volume: f64,
+    /// PV/NkT.
+    pub compressibility: f64,
 }
 
 impl Interval {
-    pub fn between(model: &Model, from: &Reading, to: &Reading) -> Self {
-        let (container, time) = (&model.container, to.time - from.time);
-        let thermal_energy = (from.kinetic_energy + to.kinetic_energy) / model.freedom() as f64;
-        let pressure = if container.has_walls() {
-            let impulse = |reading: &Reading| reading.tally.wall_impulse.iter().sum::<f64>();
-            (impulse(to) - impulse(from)) / (time * container.wall_area())
-        } else {
-            let virial = (to.tally.virial - from.tally.virial) / (container.dimensions as f64 * time);
-            (model.atoms() as f64 * thermal_energy + virial) / container.volume()
+    pub fn between(from: &Reading, to: &Reading) -> Self {
+        let (tally, time) = (to.tally.since(&from.tally), to.time - from.time);
+        let mean = |of: fn(&Reading) -> f64| 0.5 * (of(from) + of(to));
+        let (thermal_energy, volume) = (mean(Reading::thermal_energy), mean(|reading| reading.container.volume()));
+        let ideal = mean(|reading| reading.atoms as f64) * thermal_energy;
+        let pressure = match to.container.has_walls() {
+            true => {
+                tally.wall_impulse[..6].iter().sum::<f64>() / (time * mean(|reading| reading.container.wall_area()))
+            }
+            false => (ideal + tally.virial / (to.container.dimensions as f64 * time)) / volume,
         };
-        let collision_rate = (to.tally.pair_collisions - from.tally.pair_collisions) as f64 / time;
-        Self { thermal_energy, pressure, collision_rate }
-    }
-
-    /// PV/NkT.
-    pub fn compressibility(&self, model: &Model) -> f64 {
-        self.pressure * model.container.volume() / (model.atoms() as f64 * self.thermal_energy)
+        Self {
+            thermal_energy,
+            pressure,
+            collision_rate: tally.pair_collisions as f64 / time,
+            volume,
+            compressibility: pressure * volume / ideal,
+        }
     }
 }
 
-/// The relative change of energy between two readings.
+/// The change of energy between two readings that work, heat and dissipation do not account for,
+/// as a fraction of the larger of their energies.
 pub fn energy_drift(from: &Reading, to: &Reading) -> f64 {
-    if to.kinetic_energy == from.kinetic_energy { 0.0 } else { to.kinetic_energy / from.kinetic_energy - 1.0 }
+    let ledger = to.tally.since(&from.tally).ledger;
+    let change = (to.kinetic_energy - from.kinetic_energy) + (to.potential_energy - from.potential_energy);
+    let unbooked = change - ledger.work - ledger.heat + ledger.dissipated;
+    let size = |reading: &Reading| reading.kinetic_energy + reading.potential_energy.abs();
+    let scale = size(from).max(size(to));
+    if unbooked == 0.0 {
+        0.0
+    } else {
+        unbooked / if scale > 0.0 { scale } else { ledger.dissipated.abs().max(ledger.work.abs()) }
+    }
 }
 
 /// The deepest overlap of any pair, as a fraction of its contact distance.

@@ -54,15 +54,15 @@ pub struct SpeedHistogram {
 }
 
 impl SpeedHistogram {
-    /// An empty one, for speeds that are binned by the thermal energy `kt`.
-    pub fn new(model: &Model, species: usize, name: &str, kt: f64, has_theory: bool) -> Self {
+    /// An empty one, for speeds that are binned by the thermal energy `kt`. `theory` is the gas's own kT.
+    pub fn new(model: &Model, species: usize, name: &str, kt: f64, theory: Option<f64>) -> Self {
         let mut masses = model.present().filter(|kind| kind.species == species).map(|kind| kind.mass);
         let mass = masses.next().filter(|&first| masses.all(|mass| mass == first));
         Self {
             species: name.into(),
             bin_width: mass.map(|mass| BIN_WIDTH * (kt / mass).sqrt()),
             counts: vec![0; SPEED_BINS],
-            theory: SpeedLaw::new(model, species).filter(|_| has_theory).map(|law| law.shares().into()),
+            theory: SpeedLaw::new(model, species).zip(theory).map(|(law, own)| law.shares(own / kt).into()),
             fit: None,
         }
     }

@@ -1,4 +1,4 @@
-//! A camera that orbits the box. Lengths are in units of the box's longest side.
+//! A camera that orbits the box. Lengths are in units of the box's longest side at time 0.
 
 use glam::{EulerRot, Mat4, Quat, Vec2, Vec3};
 
@@ -14,13 +14,15 @@ pub struct Camera {
     pub target: Vec3,
     /// Half the box's sides.
     half: Vec3,
+    /// The length that is 1 here.
+    pub(super) unit: f64,
 }
 
 impl Camera {
     pub fn new(container: &Container) -> Self {
         let half = (0.5 * container.size / container.size.max_element()).as_vec3();
         let (yaw, pitch) = if container.dimensions == 3 { (0.45, 0.3) } else { (0.0, 0.0) };
-        Self { yaw, pitch, zoom: 1.0, target: half, half }
+        Self { yaw, pitch, zoom: 1.0, target: half, half, unit: container.size.max_element() }
     }
 
     pub fn is_flat(&self) -> bool {
@@ -77,9 +79,9 @@ impl Camera {
     }
 
     /// The pixel at which a point appears in a picture of this size.
-    pub fn project(&self, point: Vec3, pixels: Vec2) -> Vec2 {
+    pub fn project(&self, point: glam::DVec3, pixels: Vec2) -> Vec2 {
         let aspect = pixels.x / pixels.y;
-        let view = self.view_from_world(aspect).transform_point3(point);
+        let view = self.view_from_world(aspect).transform_point3((point / self.unit).as_vec3());
         0.5 * pixels * (1.0 + Vec2::new(view.x, -view.y) * self.focus(aspect) / -view.z)
     }
 }

@@ -13,7 +13,7 @@ pub use lines::{Line, Trails, edges};
 use crate::{
     Gpu, Result,
     gpu::records::{Frame, Look},
-    model::{Model, Sprite},
+    model::{MAX_KINDS, Model, Obstacle, Sprite},
     scene::Coloring,
 };
 
@@ -41,6 +41,35 @@ pub struct Picture<'a> {
     pub pixels: UVec2,
     /// Scales the width of lines.
     pub pixels_per_point: f32,
+}
+
+/// A [`Line`] as `lines.wgsl` reads it.
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+struct Ribbon {
+    ends: [[f32; 3]; 2],
+    colors: [[u8; 4]; 2],
+    width: f32,
+}
+
+impl Picture<'_> {
+    fn scaled(&self, position: glam::DVec3) -> [f32; 3] {
+        (position / self.camera.unit).as_vec3().into()
+    }
+
+    fn ribbons(&self) -> Vec<Ribbon> {
+        let ribbon = |&Line { ends, color: [r, g, b], opacity, width }: &Line| Ribbon {
+            ends: ends.map(|end| self.scaled(end)),
+            colors: opacity.map(|opacity| [r, g, b, (255.0 * opacity) as u8]),
+            width: width * self.pixels_per_point,
+        };
+        self.lines.iter().map(ribbon).collect()
+    }
+
+    fn obstacles(&self) -> Vec<Sprite> {
+        let pegs = (self.model.kinds.len()..MAX_KINDS).zip(&self.model.parts.obstacles).filter(|(_, peg)| peg.present);
+        pegs.map(|(look, peg)| Sprite { position: self.scaled(peg.position), style: (look as u32) << 16 }).collect()
+    }
 }
 
 pub struct Renderer {
@@ -116,7 +145,7 @@ impl Renderer {
         Self {
             gpu: gpu.clone(),
             spheres: pipeline::<Sprite>(gpu, SPHERES, &wgpu::vertex_attr_array![0 => Float32x3, 1 => Uint32], true),
-            lines: pipeline::<Line>(gpu, LINES, &line, false),
+            lines: pipeline::<Ribbon>(gpu, LINES, &line, false),
             color: target(gpu, UVec2::ONE, COLOR),
             depth: target(gpu, UVec2::ONE, DEPTH),
         }
@@ -136,11 +165,11 @@ impl Renderer {
         let upload = |contents, usage| {
             device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
         };
-        let (frame, looks) = (frame(picture, pixels.as_vec2()), looks(picture.model));
-        let lines: Vec<_> =
-            picture.lines.iter().map(|line| Line { width: line.width * picture.pixels_per_point, ..*line }).collect();
+        let (frame, looks) = (frame(picture, pixels.as_vec2()), looks(picture.model, picture.camera.unit));
+        let (lines, obstacles) = (picture.ribbons(), picture.obstacles());
         let frame = upload(bytemuck::bytes_of(&frame), BufferUsages::UNIFORM);
         let looks = upload(bytemuck::cast_slice(&looks), BufferUsages::STORAGE);
+        let obstacle_buffer = upload(bytemuck::cast_slice(&obstacles), BufferUsages::VERTEX);
         let line_buffer = upload(bytemuck::cast_slice(&lines), BufferUsages::VERTEX);
 
         let [r, g, b] = palette::unit(palette::BACKGROUND).as_dvec3().to_array();
@@ -162,7 +191,8 @@ impl Renderer {
             }),
             ..Default::default()
         });
-        let draws: [(_, &[_], _, _); 2] = [
+        let draws: [(_, &[_], _, _); 3] = [
+            (&self.spheres, &[&frame, &looks], &obstacle_buffer, obstacles.len()),
             (&self.spheres, &[&frame, &looks], picture.sprites, picture.model.atoms()),
             (&self.lines, &[&frame], &line_buffer, lines.len()),
         ];
@@ -220,13 +250,17 @@ fn frame(picture: &Picture, pixels: Vec2) -> Frame {
     }
 }
 
-fn looks(model: &Model) -> Vec<Look> {
-    let side = model.container.size.max_element();
+/// One for each kind, and then one for each obstacle.
+fn looks(model: &Model, side: f64) -> Vec<Look> {
     // With no gas to tell them from, balls are told from each other.
     let color = |index: usize| palette::species(if model.species() == 1 { index } else { model.kinds[index].species });
     let look = |index: usize| Look {
         color: palette::unit(color(index)).into(),
         radius: (model.kinds[index].radius / side) as f32,
     };
-    (0..model.kinds.len()).map(look).collect()
+    let obstacle = |peg: &Obstacle| Look {
+        color: palette::unit(if peg.vanishes { palette::species(1) } else { palette::BOX }).into(),
+        radius: -(peg.radius / side) as f32,
+    };
+    (0..model.kinds.len()).map(look).chain(model.parts.obstacles.iter().map(obstacle)).collect()
 }

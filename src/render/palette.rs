@@ -6,6 +6,10 @@ pub type Color = [u8; 3];
 
 pub const BACKGROUND: Color = [16, 19, 26];
 pub const BOX: Color = [140, 152, 172];
+pub const PART: Color = [222, 228, 238];
+pub const HOT: Color = [245, 96, 70];
+pub const COLD: Color = [80, 170, 255];
+pub const ARROW: Color = [255, 255, 255];
 pub const TRAIL: Color = [110, 235, 210];
 
 /// From slow to fast. Each is lighter than the last.

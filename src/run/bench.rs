@@ -40,6 +40,9 @@ pub struct Row {
 
 /// Warms up for at most `duration` of wall-clock time, and then times the engine for as long again.
 pub async fn time(case: Case, gpu: Option<&Gpu>, duration: Duration) -> Result<Row> {
+    if case.atoms == 0 || !(case.packing > 0.0 && case.packing < 1.0) {
+        return Err(crate::Error::input("a benchmark needs at least one atom, and a packing between 0 and 1"));
+    }
     let set = vec![format!("box.packing={}", case.packing), format!("gas.0.count={}", case.atoms)];
     let scene = Scene::load("fluid", &Overrides { set, ..Overrides::default() })?;
     let (model, flight) = (scene.model(), scene.flight_time());
@@ -59,7 +62,7 @@ pub async fn time(case: Case, gpu: Option<&Gpu>, duration: Duration) -> Result<R
         collisions_per_second: (to.tally.pair_collisions - from.tally.pair_collisions) as f64 / seconds,
         start_up,
         warm_up_collisions_per_atom: 2.0 * from.tally.pair_collisions as f64 / case.atoms as f64,
-        compressibility: Interval::between(model, &from, &to).compressibility(model),
+        compressibility: Interval::between(&from, &to).compressibility,
         compressibility_theory: theory::equilibrium(model, scene.thermal_energy()).ok().map(|gas| gas.compressibility),
         energy_drift: measure::energy_drift(&start, &to),
         max_overlap: measure::max_overlap(model, &simulation.atoms().await?),

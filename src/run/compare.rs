@@ -9,7 +9,6 @@ use serde::Serialize;
 use super::{Event, Summary, run};
 use crate::{
     Engine, Gpu, Result, Scene, Simulation,
-    gpu::GpuEngine,
     measure::Average,
     model::{Atom, Start},
     simulation::check_memory,
@@ -66,7 +65,7 @@ pub struct Check {
 
 /// Compares the engines on a scene. Events are reported with their engine, or [`Engine::Auto`] while both run.
 pub async fn compare(scene: &Scene, gpu: &Gpu, report: impl FnMut(Engine, Event)) -> Result<Comparison> {
-    check_memory(2 * scene.model().atoms(), GpuEngine::memory_for(gpu, scene.model(), scene.trails())?)?;
+    check_memory(scene, 2, Some(gpu))?;
     let start = scene.start()?;
     compare_starts(scene, [&start, &start], gpu, report).await
 }
@@ -90,15 +89,21 @@ pub async fn compare_starts(
 /// Tests whether two runs of one scene differ by more than their errors allow.
 pub fn statistical_checks(a: &Summary, b: &Summary) -> Vec<Check> {
     let averages = |name, a: Option<Average>, b: Option<Average>| Some((name, a?.chance_of_difference(&b?, ROUNDING)));
-    let same_energy = (a.kinetic_energy - b.kinetic_energy).abs() <= ROUNDING * a.kinetic_energy;
-    let fits = a.speeds.iter().zip(&b.speeds).filter_map(|(a, b)| a.fit_to(b));
+    let balanced = a.energy_drift.abs().max(b.energy_drift.abs()) <= ROUNDING;
+    let fits = a
+        .speeds
+        .iter()
+        .zip(&b.speeds)
+        .filter(|(a, b)| a.theory.is_some() && b.theory.is_some())
+        .filter_map(|(a, b)| a.fit_to(b));
     // The worst of several species is that many times likelier to be bad by chance.
     let worst_fit = fits.map(|fit| (fit.p_value * a.speeds.len() as f64).min(1.0)).reduce(f64::min);
     let checks = [
-        averages("temperature", a.temperature, b.temperature).or(Some(("kinetic_energy", same_energy.into()))),
+        averages("temperature", a.temperature, b.temperature),
         averages("pressure", a.pressure, b.pressure),
         averages("collision_rate", a.collision_rate, b.collision_rate),
         worst_fit.map(|p_value| ("speeds", p_value)),
+        Some(("energy_drift", balanced.into())),
     ];
     checks.into_iter().flatten().map(|(name, p_value)| Check { name, p_value, agree: p_value >= FALSE_ALARM }).collect()
 }
@@ -138,11 +143,10 @@ async fn look(scene: &Scene, start: &Start, twins: &mut [Simulation; 2], time: f
     for (k, twin) in twins.iter_mut().enumerate() {
         twin.advance(time).await?;
         let tally = twin.read().await?.tally;
-        (look.pair_collisions[k], look.wall_collisions[k]) =
-            (tally.pair_collisions, tally.wall_collisions.iter().sum());
+        (look.pair_collisions[k], look.wall_collisions[k]) = (tally.pair_collisions, tally.surface_collisions());
         atoms[k] = twin.atoms().await?;
     }
-    let (model, tolerance) = (&start.model, ASTRAY * scene.typical_speed());
+    let (model, tolerance) = (twins[0].model(), ASTRAY * scene.typical_speed());
     let differ = |a: DVec3, b: DVec3| a.distance(b) > tolerance.max(ASTRAY * a.length());
     let (mut bounced, mut astray, mut separations) = (0, 0, Vec::new());
     for ((a, b), before) in atoms[0].iter().zip(&atoms[1]).zip(&start.atoms) {
@@ -153,7 +157,8 @@ async fn look(scene: &Scene, start: &Start, twins: &mut [Simulation; 2], time: f
         separations.push(model.container.separation(a.position, b.position).length() / (2.0 * model.kind(a).radius));
     }
     if !separations.is_empty() {
-        look.separation = *separations.select_nth_unstable_by(atoms[0].len() / 2, f64::total_cmp).1;
+        let middle = separations.len() / 2;
+        look.separation = *separations.select_nth_unstable_by(middle, f64::total_cmp).1;
     }
     look.astray = astray as f64 / bounced.max(1) as f64;
     Ok(look)
@@ -165,7 +170,8 @@ async fn rounding_explains(scene: &Scene, start: &Start, parting: &Look) -> Resu
     let mut rng = ChaCha8Rng::seed_from_u64(scene.seed);
     // With few atoms, one disturbance may happen to leave the order of two hits as it was.
     for _ in 0..(10_000 / start.atoms.len()).clamp(1, 32) {
-        let mut nudged = start.clone();
+        // The engines also draw different random numbers, for thermal walls and for atoms that come and go.
+        let mut nudged = Start { seed: rng.random(), ..start.clone() };
         for atom in &mut nudged.atoms {
             let radius = start.model.kind(atom).radius;
             for axis in start.model.container.axes() {

@@ -56,7 +56,11 @@ impl Node {
         let origin = |span| Origin::File(Arc::clone(&file), span);
         let table = DeTable::parse(text).map_err(|error| {
             let message = format!("the scene is not valid TOML: {}", error.message().trim_end());
-            origin(error.span().unwrap_or(0..0)).error(message).with_help(
+            let fault = origin(error.span().unwrap_or(0..0)).error(&message);
+            if message.contains("duplicate") {
+                return fault;
+            }
+            fault.with_help(
                 "a value with a unit goes in straight quotes, as in radius = \"310 pm\", and decimals take a point",
             )
         })?;
@@ -88,7 +92,18 @@ impl Node {
         let origin = Origin::Option(option.into());
         match DeValue::parse(text.trim()) {
             Ok(value) => Self::convert(value.get_ref(), 0..0, &|_| origin.clone()),
-            Err(_) => Self { value: Value::Text(text.into()), origin },
+            Err(_) => match text
+                .trim()
+                .strip_prefix('[')
+                .and_then(|rest| rest.strip_suffix(']'))
+                .filter(|list| !list.contains('['))
+            {
+                Some(list) => Self {
+                    value: Value::List(list.split(',').map(|item| Self::from_option(item, option)).collect()),
+                    origin,
+                },
+                None => Self { value: Value::Text(text.into()), origin },
+            },
         }
     }
 
@@ -111,7 +126,8 @@ impl Node {
                 }
                 (Value::List(items), index) => {
                     let index = index.ok().filter(|&index| index <= items.len()).ok_or_else(|| {
-                        let message = format!("`{key}` does not number one of the list's {} entries", items.len());
+                        let message =
+                            format!("`{key}` stands where the number of an entry should, from 0 to {}", items.len());
                         new.origin.error(message).with_help("entries count from 0, as in gas.0.temperature")
                     })?;
                     items.resize_with(items.len().max(index + 1), empty);

@@ -5,6 +5,7 @@
 use glam::DVec3;
 use rand::{RngExt, rngs::ChaCha8Rng, seq::SliceRandom};
 
+use super::scatter::Batch;
 use crate::model::{Atom, Container, Model};
 
 /// The distance between the planes of a grid with so many along each axis.
@@ -46,11 +47,11 @@ fn best_planes(container: &Container, diameter: f64, atoms: usize) -> Option<[us
     best.1
 }
 
-/// Fills `atoms`, or returns false if no lattice fits. Vacant sites, and which species goes where, are random.
-pub fn place(model: &Model, atoms: &mut Vec<Atom>, rng: &mut ChaCha8Rng) -> bool {
-    let (container, count) = (&model.container, model.atoms());
-    let diameter = model.range(|kind| 2.0 * kind.radius).map_or(0.0, |range| range.1);
-    let Some(planes) = best_planes(container, diameter, count) else { return false };
+/// Atoms for batches that share a region, if a lattice fits. Vacant sites, and which species goes where, are random.
+pub fn place(model: &Model, batches: &[Batch], rng: &mut ChaCha8Rng) -> Option<Vec<Atom>> {
+    let (container, count) = (&batches.first()?.region, batches.iter().map(|batch| batch.count).sum());
+    let diameter = batches.iter().map(|batch| 2.0 * model.kinds[batch.kind as usize].radius).fold(0.0, f64::max);
+    let planes = best_planes(container, diameter, count)?;
     // The outer planes stand off the walls by as much as the atoms stand off each other, if that leaves room.
     let roomy = diameter + 0.5 * (closest(spacing(container, diameter, planes)) - diameter).min(0.1 * diameter);
     let margin = if closest(spacing(container, roomy, planes)) > diameter { roomy } else { diameter };
@@ -61,24 +62,22 @@ pub fn place(model: &Model, atoms: &mut Vec<Atom>, rng: &mut ChaCha8Rng) -> bool
         false => 0.5 * margin + plane as f64 * step[axis],
     };
 
-    let mut kinds: Vec<u32> =
-        (0..).zip(&model.kinds).flat_map(|(k, kind)| std::iter::repeat_n(k, kind.count)).collect();
-    if model.kinds.len() > 1 {
+    let mut kinds: Vec<u32> = batches.iter().flat_map(|batch| std::iter::repeat_n(batch.kind, batch.count)).collect();
+    if batches.len() > 1 {
         kinds.shuffle(rng);
     }
     let mut sites_left = planes.iter().product::<usize>().div_ceil(2) as u64;
-    atoms.reserve_exact(count);
+    let mut atoms = Vec::with_capacity(count);
     for z in 0..planes[2] {
         for y in 0..planes[1] {
             for x in ((y + z) % 2..planes[0]).step_by(2) {
                 if rng.random_range(0..sites_left) < (count - atoms.len()) as u64 {
-                    let position = DVec3::new(coordinate(0, x), coordinate(1, y), coordinate(2, z));
+                    let position = container.origin + DVec3::new(coordinate(0, x), coordinate(1, y), coordinate(2, z));
                     atoms.push(Atom { position, velocity: DVec3::ZERO, kind: kinds[atoms.len()] });
                 }
                 sites_left -= 1;
             }
         }
     }
-    atoms.sort_by_key(|atom| atom.kind);
-    true
+    Some(atoms)
 }

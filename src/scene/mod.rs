@@ -1,9 +1,13 @@
 //! Scenes: from a TOML file with units to a checked start with no overlaps.
 
+mod actions;
 mod document;
 mod lattice;
+mod law;
+mod parts;
 mod read;
-mod scatter;
+mod resize;
+pub(crate) mod scatter;
 mod section;
 mod start;
 mod velocities;
@@ -14,20 +18,53 @@ use glam::DVec3;
 
 use crate::{
     Error, Result,
-    model::{Kind, MAX_SPECIES, Model},
+    model::{Container, Kind, MAX_SPECIES, Model, Timed},
     theory,
-    units::{Units, grouped},
+    units::{Quantity, Units, grouped},
 };
 use document::{Node, Origin};
+pub use law::Law;
 pub use section::parse_count;
 
+macro_rules! built_in {
+    ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../scenes/", $name, ".toml")))),*] };
+}
+
 /// The built-in scenes: each one's name and the text of its file.
-pub const BUILT_IN: &[(&str, &str)] =
-    &[("helium", include_str!("../../scenes/helium.toml")), ("fluid", include_str!("../../scenes/fluid.toml"))];
+pub const BUILT_IN: &[(&str, &str)] = built_in![
+    "helium",
+    "fluid",
+    "bounce",
+    "billiard",
+    "oblique",
+    "scatter",
+    "pendulum",
+    "explosion",
+    "drop",
+    "cradle",
+    "galperin",
+    "pinball",
+    "breakout",
+    "piston",
+    "isotherm",
+    "expansion",
+    "carnot",
+    "mixing",
+    "effusion",
+    "atmosphere",
+    "brownian",
+    "reversal",
+    "conduction",
+    "shock",
+    "granular",
+    "freezing"
+];
 
 /// The most atoms in a scene: ids and cell indices are 32 bits wide.
 pub const MAX_ATOMS: u64 = 500_000_000;
 const MAX_FILE_BYTES: u64 = 16 << 20;
+/// The longest run, in flights of one atom. Even a single ball would take hours over so many.
+const MAX_FLIGHTS: f64 = 1e11;
 /// Fewer balls than this, with no gas, have no temperature worth the name.
 const FEW_BALLS: usize = 32;
 
@@ -46,6 +83,12 @@ pub struct Scene {
     /// Averages start here.
     pub warm_up: f64,
     until: Option<f64>,
+    /// Whether an option gave `warm_up` and `until`, which then stay as they are when the scene is resized.
+    times_are_fixed: [bool; 2],
+    kick_interval: Option<f64>,
+    actions: Vec<Timed>,
+    /// The laws that a run is to be held against.
+    pub figures: Vec<Law>,
     pub view: View,
 }
 
@@ -55,6 +98,10 @@ struct Gas {
     temperature: f64,
     speeds: Speeds,
     trails: usize,
+    region: Option<Container>,
+    /// A drift on top of the thermal motion.
+    velocity: DVec3,
+    on_lattice: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -78,6 +125,11 @@ pub struct View {
     pub color: Coloring,
     /// How much of its past a trail shows, as a time.
     pub trail_length: Option<f64>,
+    /// Whether balls that have trails also show their velocity as an arrow, and their position in figures.
+    pub arrows: bool,
+    pub labels: bool,
+    /// Simulated time for each second.
+    pub time_speed: Option<f64>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -119,7 +171,14 @@ impl Scene {
         let path = std::path::Path::new(name);
         match built_in(name) {
             Ok(text) => return Self::parse(text, name, overrides),
-            Err(unknown) if !path.exists() && !name.contains(['.', '/', '\\']) => return Err(unknown),
+            Err(unknown) if !path.exists() && !name.contains(['.', '/', '\\']) => {
+                let is_file = path.with_extension("toml").exists();
+                return Err(if is_file {
+                    unknown.with_help(format!("did you mean the file {name}.toml?"))
+                } else {
+                    unknown
+                });
+            }
             Err(_) => {}
         }
         let mut bytes = Vec::new();
@@ -152,28 +211,16 @@ impl Scene {
         let mut scene = read::scene(&document, name)?;
         scene.seed = overrides.seed.unwrap_or(scene.seed);
         checked_count(scene.model.atoms() as u64)?;
-        overrides.atoms.map_or(Ok(scene.clone()), |atoms| scene.with_atoms(atoms))
-    }
-
-    /// The same scene with this many atoms of gas, in a box scaled to keep their density.
-    pub fn with_atoms(&self, atoms: u64) -> Result<Self> {
-        let (atoms, before) = (checked_count(atoms)?, self.gas_atoms());
-        if before == 0 {
-            return Err(Error::input("the scene has no gas whose number of atoms could be changed"));
+        let scene = match overrides.atoms {
+            Some(atoms) => scene.with_atoms(atoms)?,
+            None => scene,
+        };
+        if scene.energy() > 0.0 && scene.until() > MAX_FLIGHTS * scene.flight_time() {
+            let [until, flight] =
+                [scene.until(), scene.flight_time()].map(|time| scene.units.show(time, Quantity::Time));
+            let message = format!("a run until {until} would never end: an atom hits something every {flight}");
+            return Err(Error::input(message).with_help("a time with no unit is in seconds; write it as \"2 ns\""));
         }
-        let mut scene = self.clone();
-        // Rounding the running total keeps both the sum and the proportions.
-        let (mut counted, mut given) = (0, 0);
-        for (kind, gas) in scene.model.kinds[self.balls.len()..].iter_mut().zip(&mut scene.gases) {
-            counted += kind.count;
-            kind.count = (counted as f64 * atoms as f64 / before as f64).round() as usize - given;
-            given += kind.count;
-            gas.trails = gas.trails.min(kind.count);
-        }
-        let ratio = if atoms > 0 { atoms as f64 / before as f64 } else { 1.0 };
-        let stretch = ratio.powf(1.0 / self.model.container.dimensions as f64);
-        scene.model.container.size *= stretch;
-        scene.balls.iter_mut().for_each(|ball| ball.position *= stretch);
         Ok(scene)
     }
 
@@ -184,6 +231,15 @@ impl Scene {
     /// How many atoms were placed by hand. They have the lowest ids, in the order of the file.
     pub fn balls(&self) -> usize {
         self.balls.len()
+    }
+
+    pub fn actions(&self) -> &[Timed] {
+        &self.actions
+    }
+
+    /// Where each gas starts, if that is not the whole box.
+    pub fn regions(&self) -> impl Iterator<Item = Option<Container>> {
+        self.gases.iter().map(|gas| gas.region.map(|region| region.within(&self.model.container)))
     }
 
     pub fn gas_atoms(&self) -> usize {
@@ -216,14 +272,18 @@ impl Scene {
         0.5 * freedom * self.units.boltzmann() * gas.temperature
     }
 
-    /// The kinetic energy at time 0.
+    /// The kinetic energy at time 0, but for the chance overlap of a drift with the thermal motion.
     pub fn energy(&self) -> f64 {
         let balls = self
             .balls
             .iter()
             .zip(&self.model.kinds)
             .map(|(ball, kind)| 0.5 * kind.mass * ball.velocity.length_squared());
-        balls.chain(self.gas_kinds().map(|(gas, kind)| kind.count as f64 * self.energy_per_atom(gas))).sum()
+        balls
+            .chain(self.gas_kinds().map(|(gas, kind)| {
+                kind.count as f64 * (self.energy_per_atom(gas) + 0.5 * kind.mass * gas.velocity.length_squared())
+            }))
+            .sum()
     }
 
     /// kT at time 0, as if the atoms had shared their energy.
@@ -231,9 +291,11 @@ impl Scene {
         2.0 * self.energy() / self.model.freedom().max(1) as f64
     }
 
-    /// The root of the mean square speed, weighted by mass.
+    /// The root of the mean square speed, weighted by mass; or the speed that the parts can give, if that is more.
     pub fn typical_speed(&self) -> f64 {
-        if self.energy() > 0.0 { (2.0 * self.energy() / self.model.total(|kind| kind.mass)).sqrt() } else { 0.0 }
+        let own =
+            if self.energy() > 0.0 { (2.0 * self.energy() / self.model.total(|kind| kind.mass)).sqrt() } else { 0.0 };
+        own.max(0.5 * self.model.driving_speed())
     }
 
     /// Roughly how long an atom flies straight, before it meets another or has crossed the box.
@@ -251,7 +313,8 @@ impl Scene {
         let is_gas = !self.is_mechanics() && self.energy() > 0.0;
         let flights = if is_gas { 1e5 * flights_per_collision / self.model.atoms() as f64 } else { 0.0 };
         self.until.unwrap_or_else(|| {
-            let time = self.warm_up + flights.max(10.0) * self.flight_time();
+            let last_action = self.actions.iter().map(|timed| timed.at).fold(self.warm_up, f64::max);
+            let time = last_action + flights.max(10.0) * self.flight_time();
             // Two significant digits, upwards.
             let digit = time.log10().floor() as i32 - 1;
             format!("{}e{digit}", (time / 10f64.powi(digit)).ceil()).parse().unwrap_or(time)

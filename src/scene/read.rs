@@ -1,15 +1,14 @@
 //! What the keys of a scene file mean. `docs/scene-files.md` lists them.
 
-use glam::DVec3;
-
 use super::{
-    Ball, Coloring, Gas, Scene, Speeds, View,
+    Ball, Coloring, Gas, Law, Scene, Speeds, View, actions,
     document::{Node, Origin},
+    parts,
     section::{Field, Section, suggestion},
 };
 use crate::{
     Result,
-    model::{Container, Kind, MAX_KINDS, MAX_SPECIES, MAX_TRAILS, Model, ball_volume},
+    model::{Action, Container, Kind, MAX_KINDS, MAX_SPECIES, MAX_TRAILS, Model, ball_volume},
     units::{DALTON, Quantity::*, Units},
 };
 
@@ -26,60 +25,162 @@ const GASES: [([&str; 2], f64, f64); 9] = [
     (["CO2", "carbon dioxide"], 44.0095, 456.0),
 ];
 
+const SCENE_KEYS: &[&str] = &[
+    "title",
+    "lesson",
+    "seed",
+    "units",
+    "box",
+    "gas",
+    "ball",
+    "wall",
+    "partition",
+    "paddle",
+    "obstacle",
+    "action",
+    "collisions",
+    "run",
+    "view",
+];
+const GAS_KEYS: &[&str] = &[
+    "name",
+    "count",
+    "mass",
+    "radius",
+    "temperature",
+    "speeds",
+    "trails",
+    "region",
+    "velocity",
+    "lattice",
+    "drag",
+    "friction",
+    "restitution",
+];
+const BALL_KEYS: &[&str] =
+    &["position", "velocity", "mass", "radius", "trail", "drag", "friction", "restitution", "sticky", "tether"];
+
 pub fn scene(document: &Node, name: &str) -> Result<Scene> {
-    let keys = &["title", "lesson", "seed", "units", "box", "gas", "ball", "run", "view"];
-    let units = Section::root(document, Units::Si, keys)?
+    let units = Section::root(document, Units::Si, SCENE_KEYS)?
         .optional("units", |field| field.choice(&[("si", Units::Si), ("reduced", Units::Reduced)]))?
         .unwrap_or_default();
-    let root = Section::root(document, units, keys)?;
-    let gas_tables = root.sections("gas", &["name", "count", "mass", "radius", "temperature", "speeds", "trails"])?;
-    let ball_tables = root.sections("ball", &["position", "velocity", "mass", "radius", "trail"])?;
+    let root = Section::root(document, units, SCENE_KEYS)?;
+    let (gas_tables, ball_tables) = (root.sections("gas", GAS_KEYS)?, root.sections("ball", BALL_KEYS)?);
     if let Some(extra) = ball_tables.iter().chain(&gas_tables).nth(MAX_KINDS) {
         return Err(extra.origin().error(format!("a scene holds at most {MAX_KINDS} [[ball]] and [[gas]] tables")));
     }
 
     // Balls come first among the kinds and the atoms, so a ball's id is its place in the file.
-    let mut kinds = Vec::new();
-    for table in &ball_tables {
-        let (mass, radius) = (table.need("mass")?.positive(Mass)?, table.need("radius")?.positive(Length)?);
-        kinds.push(Kind { mass, radius, species: gas_tables.len().min(MAX_SPECIES - 1), count: 1 });
-    }
-    let mut gases = Vec::new();
-    for (index, table) in gas_tables.iter().enumerate() {
-        let (gas, kind) = gas(table, index, units)?;
-        gases.push(gas);
-        kinds.push(kind);
-    }
+    let ball_kinds = ball_tables.iter().map(|table| ball_kind(table, gas_tables.len().min(MAX_SPECIES - 1)));
+    let gas_kinds = gas_tables.iter().enumerate().map(|(index, table)| gas_kind(table, index, units));
+    let kinds = ball_kinds.chain(gas_kinds).collect::<Result<Vec<_>>>()?;
     root.need("box")?;
-    let container = container(&root.section("box", &["size", "packing", "dimensions", "boundary"])?, &kinds)?;
+    let box_table = root.section("box", &["size", "packing", "dimensions", "boundary", "gravity", "restitution"])?;
+    let container = container(&box_table, &kinds)?;
+    let gases = gas_tables
+        .iter()
+        .enumerate()
+        .map(|(index, table)| gas(table, index, &container))
+        .collect::<Result<Vec<_>>>()?;
     let balls = ball_tables.iter().map(|table| ball(table, container.dimensions)).collect::<Result<Vec<_>>>()?;
-    let trails = gases.iter().map(|gas| gas.trails).sum::<usize>() + balls.iter().filter(|ball| ball.trail).count();
-    if trails > MAX_TRAILS {
-        return Err(crate::Error::input(format!("{trails} atoms have a trail, and the limit is {MAX_TRAILS}")));
-    }
+    let collisions = root.section("collisions", &["restitution", "rest_speed"])?;
+    let mut model = Model { container, kinds, parts: Default::default() };
+    parts::read(&mut model, &root, &box_table, &collisions, &ball_tables)?;
 
-    let (warm_up, until) = times(&root.section("run", &["warm_up", "until"])?)?;
-    let view = root.section("view", &["color", "trail_length"])?;
-    Ok(Scene {
+    let run = root.section("run", &["warm_up", "until", "kick_interval", "figures"])?;
+    let (warm_up, until) = times(&run)?;
+    let mut scene = Scene {
         title: root.optional("title", Field::text)?.unwrap_or(name).into(),
         lesson: root.optional("lesson", Field::text)?.unwrap_or_default().into(),
         seed: root.optional("seed", Field::count)?.unwrap_or(1),
         units,
-        model: Model { container, kinds },
+        model,
         gases,
         balls,
         warm_up,
         until,
-        view: View {
-            color: view
-                .optional("color", |field| field.choice(&[("speed", Coloring::Speed), ("species", Coloring::Species)]))?
-                .unwrap_or_default(),
-            trail_length: view.optional("trail_length", |field| field.not_negative(Time))?,
-        },
+        times_are_fixed: ["warm_up", "until"].map(|key| run.get(key).is_some_and(from_option)),
+        kick_interval: run.optional("kick_interval", |field| field.positive(Time))?,
+        actions: Vec::new(),
+        figures: run
+            .get("figures")
+            .into_iter()
+            .flat_map(Field::items)
+            .map(|name| name.choice(Law::NAMES))
+            .collect::<Result<_>>()?,
+        view: view(&root.section("view", &["color", "trail_length", "arrows", "labels", "time_speed"])?)?,
+    };
+    scene.actions = actions::read(&root, &scene)?;
+    let rest_speed = collisions.optional("rest_speed", |field| field.positive(Speed))?;
+    scene.model.parts.rest_speed = rest_speed.unwrap_or_else(|| usual_rest_speed(&scene));
+    // Figures, arrows, labels and strings all follow the balls' paths.
+    let needs_paths = scene.figures.iter().any(|law| law.needs_paths()) || scene.view.arrows || scene.view.labels;
+    scene.balls.iter_mut().for_each(|ball| ball.trail |= needs_paths);
+    scene.model.parts.tethers.iter().for_each(|tether| scene.balls[tether.ball].trail = true);
+    scene
+        .gases
+        .iter_mut()
+        .zip(&scene.model.kinds[scene.balls.len()..])
+        .for_each(|(gas, kind)| gas.trails = gas.trails.min(kind.count));
+    if scene.trails() > MAX_TRAILS {
+        return Err(crate::Error::input(format!(
+            "{} atoms have a trail, and the limit is {MAX_TRAILS}",
+            scene.trails()
+        )));
+    }
+    Ok(scene)
+}
+
+/// A thousandth of the scene's speeds, or under gravity the speed that makes a hop of a two-thousandth of a diameter.
+fn usual_rest_speed(scene: &Scene) -> f64 {
+    let mut model = scene.model.clone();
+    let (mut gravity, mut speed) = (model.parts.gravity.length(), scene.typical_speed());
+    for timed in &scene.actions {
+        match timed.action {
+            Action::Gravity(new) => gravity = gravity.max(new.length()),
+            Action::MoveWall { side, velocity, drive } => {
+                (model.parts.walls[side].velocity, model.parts.walls[side].drive) = (velocity, drive);
+                speed = speed.max(model.driving_speed());
+            }
+            Action::Nudge { velocity, .. } | Action::MovePaddle { velocity, .. } => {
+                speed = speed.max(velocity.length())
+            }
+            _ => {}
+        }
+    }
+    let diameter = model.kinds.iter().map(|kind| 2.0 * kind.radius).reduce(f64::min).unwrap_or(0.0);
+    // Between atoms of nanometres, real gravity is far too weak to set the scale.
+    (0.03 * (gravity * diameter).sqrt()).max(if gravity > 0.0 { 1e-4 } else { 1e-3 } * speed)
+}
+
+fn view(table: &Section) -> Result<View> {
+    let color =
+        table.optional("color", |field| field.choice(&[("speed", Coloring::Speed), ("species", Coloring::Species)]))?;
+    Ok(View {
+        color: color.unwrap_or_default(),
+        trail_length: table.optional("trail_length", |field| field.not_negative(Time))?,
+        arrows: table.switch("arrows")?,
+        labels: table.switch("labels")?,
+        time_speed: table.optional("time_speed", |field| field.positive(Time))?,
     })
 }
 
-fn gas(table: &Section, index: usize, units: Units) -> Result<(Gas, Kind)> {
+/// The keys that gases and balls share.
+fn slowed(table: &Section, kind: Kind) -> Result<Kind> {
+    let drag = table.optional("drag", |field| field.not_negative(Rate))?.unwrap_or(0.0);
+    let friction = table.optional("friction", |field| field.not_negative(Acceleration))?.unwrap_or(0.0);
+    Ok(Kind { drag, friction, restitution: table.optional("restitution", Field::restitution)?.unwrap_or(1.0), ..kind })
+}
+
+fn ball_kind(table: &Section, species: usize) -> Result<Kind> {
+    let (mass, radius) = (table.need("mass")?.positive(Mass)?, table.need("radius")?.positive(Length)?);
+    slowed(
+        table,
+        Kind { mass, radius, species, count: 1, is_ball: true, sticky: table.switch("sticky")?, ..Kind::default() },
+    )
+}
+
+fn gas_kind(table: &Section, index: usize, units: Units) -> Result<Kind> {
     let name = table.optional("name", Field::text)?;
     let plain = name.unwrap_or_default().trim().replace('₂', "2");
     let known =
@@ -89,6 +190,10 @@ fn gas(table: &Section, index: usize, units: Units) -> Result<(Gas, Kind)> {
         (None, None, Some(name)) if units == Units::Si => Err(name
             .error(format!("\"{plain}\" is not a known gas, so it needs `{key}`"))
             .with_help(suggestion(&plain, &GASES.map(|gas| gas.0[0])))),
+        (Some(given), Some(known), _) if given.positive(quantity)? > 1e6 * known => Err(given.error(format!(
+            "{} is far too much for an atom of {plain}: is its unit missing?",
+            units.show(given.positive(quantity)?, quantity)
+        ))),
         _ => table.need(key)?.positive(quantity),
     };
     let kind = Kind {
@@ -96,16 +201,43 @@ fn gas(table: &Section, index: usize, units: Units) -> Result<(Gas, Kind)> {
         radius: property("radius", Length, known.map(|gas| gas.2 / 2e12))?,
         species: index.min(MAX_SPECIES - 1),
         count: super::checked_count(table.need("count")?.count()?)?,
+        ..Kind::default()
     };
+    slowed(table, kind)
+}
+
+/// Two opposite corners.
+pub fn region(field: Field, container: &Container) -> Result<Container> {
+    let corners = field.items().map(|corner| corner.vector(Length, container.dimensions)).collect::<Result<Vec<_>>>();
+    let (Ok(&[a, b]), true) = (corners.as_deref(), field.is_list()) else {
+        return Err(corners
+            .err()
+            .filter(|_| field.items().all(Field::is_list))
+            .unwrap_or_else(|| field.error("write two opposite corners, as in [[0, 0, 0], [5, 5, 5]]")));
+    };
+    let slack = 1e-9 * container.size;
+    if !container.contains(a.min(b) + slack) || !container.contains(a.max(b) - slack) {
+        return Err(field.error("this reaches outside the box"));
+    }
+    Ok(Container { origin: a.min(b), size: (a - b).abs(), ..*container })
+}
+
+fn gas(table: &Section, index: usize, container: &Container) -> Result<Gas> {
+    let name = table.optional("name", Field::text)?;
+    let lattice = if container.dimensions == 3 { "fcc" } else { "hexagonal" };
     let speeds =
         table.optional("speeds", |field| field.choice(&[("maxwell", Speeds::Maxwell), ("equal", Speeds::Equal)]))?;
-    let gas = Gas {
+    Ok(Gas {
         name: name.map_or(format!("gas {index}"), Into::into),
         temperature: table.need("temperature")?.not_negative(Temperature)?,
         speeds: speeds.unwrap_or_default(),
-        trails: table.optional("trails", Field::count)?.unwrap_or(0).min(kind.count as u64) as usize,
-    };
-    Ok((gas, kind))
+        trails: table.optional("trails", Field::count)?.unwrap_or(0) as usize,
+        region: table.optional("region", |field| region(field, container))?,
+        velocity: table.optional("velocity", |field| field.vector(Speed, container.dimensions))?.unwrap_or_default(),
+        on_lattice: table
+            .optional("lattice", |field| field.choice(&[(lattice, true), ("none", false)]))?
+            .unwrap_or(false),
+    })
 }
 
 fn ball(table: &Section, dimensions: usize) -> Result<Ball> {
@@ -113,7 +245,7 @@ fn ball(table: &Section, dimensions: usize) -> Result<Ball> {
     Ok(Ball {
         position: position.vector(Length, dimensions)?,
         velocity: table.optional("velocity", |field| field.vector(Speed, dimensions))?.unwrap_or_default(),
-        trail: table.optional("trail", Field::flag)?.unwrap_or(false),
+        trail: table.switch("trail")?,
         origin: position.origin().clone(),
     })
 }
@@ -128,7 +260,7 @@ fn container(table: &Section, kinds: &[Kind]) -> Result<Container> {
     let given = table.optional("dimensions", |field| field.choice(&[("2", 2), ("3", 3)]))?;
     let dimensions = given.or(listed).unwrap_or(3);
 
-    let mut container = Container { dimensions, size: DVec3::ZERO, periodic: [false; 3] };
+    let mut container = Container { dimensions, ..Container::default() };
     // Reads a key that has one value for all axes, or one for each.
     let each_axis = |field: Field<'_>, set: &mut dyn FnMut(usize, Field) -> Result<()>| match field.is_list() {
         true => field.per_axis(dimensions)?.enumerate().try_for_each(|(axis, item)| set(axis, item)),
@@ -146,6 +278,11 @@ fn container(table: &Section, kinds: &[Kind]) -> Result<Container> {
             let filled: f64 = kinds.iter().map(|kind| kind.count as f64 * ball_volume(kind.radius, dimensions)).sum();
             if filled == 0.0 {
                 return Err(packing.error("with no atoms, the box needs a `size`"));
+            }
+            if packing.positive(Number)? >= 1.0 {
+                return Err(packing.error(
+                    "a packing of 1 or more cannot be reached: it is the fraction of the box that the atoms fill",
+                ));
             }
             let side = (filled / packing.positive(Number)?).powf(1.0 / dimensions as f64);
             (0..dimensions).for_each(|axis| container.size[axis] = side);

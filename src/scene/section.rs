@@ -9,12 +9,23 @@ use crate::{
 /// Quantities are kept within this factor of 1, so that no product of a few of them leaves the range of f64.
 const RANGE: f64 = 1e40;
 
+/// Keys that people often put in the wrong table, and where they belong.
+const HOMES: [(&str, &str); 7] = [
+    ("diameter", "give `radius`, which is half of it"),
+    ("until", "it belongs in [run]"),
+    ("warm_up", "it belongs in [run]"),
+    ("gravity", "it belongs in [box]"),
+    ("packing", "it belongs in [box]"),
+    ("temperature", "it belongs in [[gas]]; as an option, write --set gas.0.temperature=…"),
+    ("count", "it belongs in [[gas]]; as an option, write --atoms N"),
+];
+
 /// The candidate that is most like `word`, if any is close.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let likeness = |candidate: &str| strsim::jaro_winkler(&word.to_lowercase(), &candidate.to_lowercase());
     candidates
         .into_iter()
-        .filter(|candidate| likeness(candidate) > 0.7)
+        .filter(|candidate| likeness(candidate) > 0.8)
         .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
 }
 
@@ -65,6 +76,21 @@ impl<'a> Section<'a> {
         self.get(key).map(read).transpose()
     }
 
+    /// A key that is `true`, or is `false` or left out.
+    pub fn switch(&self, key: &str) -> Result<bool> {
+        Ok(self.optional(key, |field| field.choice(&[("true", true), ("false", false)]))?.unwrap_or(false))
+    }
+
+    /// Refuses any key but these, which are all that go with `verb`.
+    pub fn only(&self, verb: &str, keys: &[&str]) -> Result<()> {
+        let stray = self.entries.iter().find(|entry| entry.key != verb && !keys.contains(&entry.key.as_str()));
+        stray.map_or(Ok(()), |entry| {
+            Err(entry
+                .key_origin
+                .error(format!("`{}` does not go with `{verb}`: give it a table of its own", entry.key)))
+        })
+    }
+
     /// A table that may be left out, and then has no keys.
     pub fn section(&self, key: &'a str, keys: &[&str]) -> Result<Section<'a>> {
         let absent = Section { field: Field { key, ..self.field }, entries: &[] };
@@ -94,7 +120,9 @@ impl<'a> Field<'a> {
         for (k, Entry { key, key_origin, .. }) in entries.iter().enumerate() {
             if !keys.contains(&key.as_str()) {
                 let message = format!("unknown key `{key}` in {}", section.title());
-                return Err(key_origin.error(message).with_help(suggestion(key, keys)));
+                let advice =
+                    HOMES.iter().find(|home| home.0 == key).map_or_else(|| suggestion(key, keys), |home| home.1.into());
+                return Err(key_origin.error(message).with_help(advice));
             }
             if entries[..k].iter().any(|earlier| earlier.key == *key) {
                 return Err(
@@ -140,8 +168,23 @@ impl<'a> Field<'a> {
         })
     }
 
-    pub fn flag(self) -> Result<bool> {
-        self.choice(&[("true", true), ("false", false)])
+    /// A temperature, as kT.
+    pub fn thermal_energy(self) -> Result<f64> {
+        Ok(self.not_negative(Quantity::Temperature)? * self.units.boltzmann())
+    }
+
+    pub fn restitution(self) -> Result<f64> {
+        Some(self.quantity(Quantity::Number)?)
+            .filter(|e| (0.0..=1.0).contains(e))
+            .ok_or_else(|| self.error("this must be from 0 to 1"))
+    }
+
+    /// The number of one of `count` things, from 0.
+    pub fn index(self, count: usize, what: &str) -> Result<usize> {
+        let index = self.count()? as usize;
+        Some(index)
+            .filter(|&index| index < count)
+            .ok_or_else(|| self.error(format!("there is no {what} {index}: the scene has {count}, counted from 0")))
     }
 
     pub fn quantity(self, quantity: Quantity) -> Result<f64> {

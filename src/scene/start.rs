@@ -2,12 +2,16 @@
 
 use rand::{SeedableRng, rngs::ChaCha8Rng};
 
-use super::{Scene, lattice, scatter, velocities};
+use super::{
+    Scene, lattice,
+    scatter::{self, Batch},
+    velocities,
+};
 use crate::{
     Error, Result,
     grid::Grid,
-    model::{Atom, Model, Start},
-    units::{Quantity::Length, grouped, significant},
+    model::{Atom, Container, Kind, Model, Start, ball_volume},
+    units::{Quantity::Length, Units, grouped, significant},
 };
 
 /// Balls may overlap each other or a wall by this fraction, which lets typed numbers mean "touching".
@@ -34,20 +38,26 @@ impl Scene {
             first += kind.count;
         }
         trails.sort_unstable();
-        Ok(Start { model: self.model.clone(), atoms, trails })
+        let (actions, kick_interval) = (self.actions.clone(), self.kick_interval);
+        Ok(Start { model: self.model.clone(), atoms, trails, actions, seed: self.seed, kick_interval })
     }
 
     fn check_sizes(&self) -> Result<()> {
         let container = &self.model.container;
         let Some((smallest, largest)) = self.model.range(|kind| 2.0 * kind.radius) else { return Ok(()) };
         let show = |length| self.units.show(length, Length);
-        let advice = "a number with no unit is in metres";
+        let advice =
+            if self.units == Units::Si { "a number with no unit is in metres" } else { "check `radius` and the box" };
         for axis in container.axes() {
             let (side, name) = (container.size[axis], ["x", "y", "z"][axis]);
             if largest > side * if container.periodic[axis] { 1.0 - ROUNDING } else { 1.0 + ROUNDING } {
                 let message =
                     format!("an atom {} wide does not fit in a box {} wide along {name}", show(largest), show(side));
-                return Err(Error::input(message));
+                return Err(Error::input(message).with_help(advice));
+            }
+            if largest > side * (1.0 - ROUNDING) && self.gas_atoms() > 0 {
+                let message = format!("the box is only one diameter wide along {name}, so the gas would be jammed");
+                return Err(Error::input(message).with_help("for a flat scene, give the box two sides"));
             }
             if side > MAX_SIDE * smallest {
                 let message = format!(
@@ -76,9 +86,12 @@ impl Scene {
                         .error(format!("ball {id} is not inside the box: its {name} must be from {low} to {high}")));
                 }
             }
+            if self.model.parts.blocks(ball.position, kind.radius, ROUNDING * kind.radius) {
+                return Err(ball.origin.error(format!("ball {id} overlaps a partition, a paddle or an obstacle")));
+            }
             atoms.push(Atom { position: container.wrap(ball.position), velocity: ball.velocity, kind: id as u32 });
         }
-        let balls = Model { container, kinds: self.model.kinds[..atoms.len()].to_vec() };
+        let balls = Model { container, kinds: self.model.kinds[..atoms.len()].to_vec(), ..Model::default() };
         match Grid::new(&balls, &atoms, 1.0).deepest_overlap() {
             Some((depth, [a, b])) if depth > ROUNDING => Err(self.balls[b].origin.error(format!(
                 "ball {b} overlaps ball {a} by {}% of their contact distance (balls count from 0)",
@@ -88,29 +101,58 @@ impl Scene {
         }
     }
 
+    /// Places the gases region by region.
     fn place_gas(&self, atoms: &mut Vec<Atom>, rng: &mut ChaCha8Rng) -> Result<()> {
-        let (model, packing) = (&self.model, self.model.packing());
-        if self.gas_atoms() == 0 {
-            return Ok(());
+        let mut groups: Vec<(Container, bool, Vec<Batch>)> = Vec::new();
+        for (kind, (gas, Kind { count, .. })) in
+            (self.balls.len() as u32..).zip(self.gas_kinds()).filter(|gas| gas.1.1.count > 0)
+        {
+            let region = gas.region.map_or(self.model.container, |region| region.within(&self.model.container));
+            let batch = Batch { kind, count: *count, region };
+            match groups.iter_mut().find(|group| (group.0, group.1) == (region, gas.on_lattice)) {
+                Some(group) => group.2.push(batch),
+                None => groups.push((region, gas.on_lattice, vec![batch])),
+            }
         }
-        let (freezing, jamming) = if model.container.dimensions == 3 { (0.492, 0.6) } else { (0.7, 0.8) };
-        let on_lattice =
-            |atoms: &mut Vec<Atom>, rng: &mut ChaCha8Rng| atoms.is_empty() && lattice::place(model, atoms, rng);
-        let lattice_first = packing > freezing || (packing > 0.2 && model.atoms() >= MANY);
-        let placed = packing < 1.0
-            && ((lattice_first && on_lattice(atoms, rng))
-                || (packing < jamming && scatter::place(model, atoms, rng))
-                || (!lattice_first && on_lattice(atoms, rng)));
-        if placed {
-            return Ok(());
+        groups.sort_by_key(|group| !group.1);
+        for (region, on_lattice, batches) in &groups {
+            let volume = |batch: &Batch| {
+                batch.count as f64 * ball_volume(self.model.kinds[batch.kind as usize].radius, region.dimensions)
+            };
+            let count: usize = batches.iter().map(|batch| batch.count).sum();
+            let packing = (batches.iter().map(volume).sum::<f64>() / region.volume()).max(self.model.packing());
+            let freezing = if region.dimensions == 3 { 0.492 } else { 0.7 };
+            let lattice_first = *on_lattice || packing > freezing || (packing > 0.2 && count >= MANY);
+            let placed = packing < 1.0
+                && ((lattice_first && self.place_on_lattice(atoms, batches, rng))
+                    || (!on_lattice && scatter::place(&self.model, atoms, batches, rng))
+                    || (!lattice_first && self.place_on_lattice(atoms, batches, rng)));
+            if !placed {
+                let (count, packing) = (grouped(count as u64), significant(packing, 3));
+                let place = if region == &self.model.container { "this box" } else { "their region" };
+                let how = if *on_lattice { " on a lattice" } else { "" };
+                let message = format!(
+                    "a packing of {packing} cannot be reached: {count} atoms do not fit in {place}{how} without overlap"
+                );
+                return Err(Error::input(message).with_help(
+                    "a gas reaches 0.45 in any box more than a few diameters wide; up to 0.74 needs 4k³ equal spheres \
+                     (32, 108, 256, 500, …) in a periodic cube",
+                ));
+            }
         }
-        let (count, packing) = (grouped(model.atoms() as u64), significant(packing, 3));
-        Err(Error::input(format!(
-            "a packing of {packing} cannot be reached: {count} atoms do not fit in this box without overlap"
-        ))
-        .with_help(
-            "a gas reaches 0.45 in any box more than a few diameters wide; up to 0.74 needs 4k³ equal spheres \
-                 (32, 108, 256, 500, …) in a periodic cube",
-        ))
+        atoms.sort_by_key(|atom| atom.kind);
+        Ok(())
+    }
+
+    /// Fails if no lattice fits, or if it runs into anything that is already there.
+    fn place_on_lattice(&self, atoms: &mut Vec<Atom>, batches: &[Batch], rng: &mut ChaCha8Rng) -> bool {
+        let (model, before) = (&self.model, atoms.len());
+        let Some(sites) = lattice::place(model, batches, rng) else { return false };
+        let blocked = sites.iter().any(|atom| model.parts.blocks(atom.position, model.kind(atom).radius, 0.0));
+        atoms.extend(sites);
+        let clear = !blocked
+            && (before == 0 || Grid::new(model, atoms, 0.5).deepest_overlap().is_none_or(|pair| pair.0 <= ROUNDING));
+        atoms.truncate(if clear { atoms.len() } else { before });
+        clear
     }
 }

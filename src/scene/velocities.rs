@@ -12,6 +12,11 @@ const TURNS: usize = 200;
 
 /// `atoms` are the gases' atoms, one gas after another.
 pub fn assign(scene: &Scene, atoms: &mut [Atom], rng: &mut ChaCha8Rng) {
+    assign_thermal(scene, atoms, rng);
+    atoms.iter_mut().for_each(|atom| atom.velocity += scene.gases[atom.kind as usize - scene.balls.len()].velocity);
+}
+
+fn assign_thermal(scene: &Scene, atoms: &mut [Atom], rng: &mut ChaCha8Rng) {
     let model = &scene.model;
     for atom in atoms.iter_mut() {
         model.container.axes().for_each(|axis| atom.velocity[axis] = rng.sample(StandardNormal));

@@ -17,6 +17,8 @@ pub struct Equilibrium {
     pub compressibility: f64,
     /// Pair collisions per unit time.
     pub collision_rate: f64,
+    /// On one wall across each walled axis.
+    pub force: DVec3,
 }
 
 /// What a gas with no drift settles to at the thermal energy `kt`.
@@ -45,13 +47,16 @@ pub fn equilibrium(model: &Model, kt: f64) -> Theory<Equilibrium> {
 
     // The collisions must supply that stress, and the mean virial of one is known exactly.
     let virial = stress.dot(room(container, gas.diameter));
-    let fixed_energy = 1.0 + 0.25 / model.freedom() as f64;
+    let fixed_energy = if model.parts.has_thermal_wall() { 1.0 } else { 1.0 + 0.25 / model.freedom() as f64 };
     let per_virial = gas.sum_over_pairs(packing, |a, b| {
         let reduced_mass = a.mass * b.mass / (a.mass + b.mass);
         fixed_energy / ((a.radius + b.radius) * (2.0 * PI * reduced_mass * kt).sqrt())
     });
     let collision_rate = virial * per_virial / gas.sum_over_pairs(packing, |_, _| 1.0);
-    Ok(Equilibrium { pressure, compressibility: pressure * container.volume() / (n * kt), collision_rate })
+    let force = DVec3::from_array(
+        [0, 1, 2].map(|axis| if container.walled_axes().any(|walled| walled == axis) { force(axis) } else { 0.0 }),
+    );
+    Ok(Equilibrium { force, pressure, compressibility: pressure * container.volume() / (n * kt), collision_rate })
 }
 
 /// The sides of the space that the centre of an atom can reach.
@@ -122,10 +127,14 @@ impl<'a> Mixture<'a> {
         }
         // Atoms form layers a few diameters deep, around each other and along walls, and these must not meet.
         let narrowest = container.axes().map(|axis| container.size[axis]).fold(f64::INFINITY, f64::min) / self.largest;
-        let walls = if self.one_size && dimensions == 3 { 30.0 } else { 150.0 };
-        let layers = if container.has_walls() { 3.0 + walls * real_packing } else { 2.0 + 8.0 * real_packing };
-        if narrowest < layers {
-            return Err("the box is too few diameters wide for a gas this dense");
+        if narrowest < 2.0 + 8.0 * real_packing {
+            return Err("the box is too few diameters wide, for its largest atom and its packing");
+        }
+        // What the correction for walls leaves out of the collision rate, as measured with the CPU engine.
+        let outside = self.share_outside(container);
+        let unknown = if self.one_size && dimensions == 3 { 16.0 * outside + 0.3 } else { 16.0 * outside + 2.0 };
+        if packing * outside * unknown > 0.008 {
+            return Err("too much of so dense a gas is near the walls");
         }
         // With N fixed, Z falls short of the bulk's by (φ/2N) d ln(dP/dφ)/dφ.
         let excess = |packing: f64| self.sum_over_pairs(packing, |_, _| 1.0);
@@ -140,16 +149,21 @@ impl<'a> Mixture<'a> {
         let room = room(container, self.diameter);
         let volume: f64 = container.axes().map(|axis| room[axis]).product();
         let packing = self.model.total(|kind| ball_volume(kind.radius, container.dimensions)) / volume;
-        // Near a wall, part of the space that an atom denies to the others lies outside the box.
-        let mut s = DVec3::ZERO;
+        // That is exact for a thin gas. The last factor matches a dense one's surface tension in scaled particle theory.
+        packing
+            * (1.0
+                - self.share_outside(container) * (1.0 + if container.dimensions == 3 { 1.75 } else { 1.0 } * packing))
+    }
+
+    /// Near a wall, part of the space that an atom denies to the others lies outside the box. This is its mean share.
+    fn share_outside(&self, container: &Container) -> f64 {
+        let (room, mut s) = (room(container, self.diameter), DVec3::ZERO);
         container.walled_axes().for_each(|axis| s[axis] = self.diameter / room[axis]);
         let (faces, edges, corners) = (s.element_sum(), s.x * s.y + s.y * s.z + s.z * s.x, s.element_product());
-        let outside = match container.dimensions {
+        match container.dimensions {
             3 => 3.0 / 8.0 * faces - 2.0 / (5.0 * PI) * edges + corners / (8.0 * PI),
             _ => 4.0 / (3.0 * PI) * faces - edges / (2.0 * PI),
-        };
-        // That is exact for a thin gas. The last factor matches a dense one's surface tension in scaled particle theory.
-        packing * (1.0 - outside * (1.0 + if container.dimensions == 3 { 1.75 } else { 1.0 } * packing))
+        }
     }
 }
 
@@ -158,12 +172,15 @@ mod tests {
     use super::*;
 
     fn periodic(dimensions: usize, packing: f64, sizes: &[(f64, usize)]) -> Model {
-        let kinds: Vec<_> =
-            sizes.iter().map(|&(radius, count)| Kind { mass: 1.0, radius, species: 0, count }).collect();
+        let kinds: Vec<_> = sizes.iter().map(|&(radius, count)| Kind { radius, count, ..Kind::default() }).collect();
         let filled: f64 = kinds.iter().map(|kind| kind.count as f64 * ball_volume(kind.radius, dimensions)).sum();
         let side = (filled / packing).powf(1.0 / dimensions as f64);
         let size = DVec3::new(side, side, if dimensions == 3 { side } else { 0.0 });
-        Model { container: Container { dimensions, size, periodic: [true, true, dimensions == 3] }, kinds }
+        Model {
+            container: Container { dimensions, size, periodic: [true, true, dimensions == 3], origin: DVec3::ZERO },
+            kinds,
+            ..Model::default()
+        }
     }
 
     fn assert_close(value: f64, expected: f64, tolerance: f64) {
@@ -192,9 +209,10 @@ mod tests {
 
     #[test]
     fn helium_has_its_known_pressure_and_rate() {
-        let container = Container { dimensions: 3, size: DVec3::splat(12.6688e-9), periodic: [false; 3] };
-        let kinds = vec![Kind { mass: 6.6667e-27, radius: 310e-12, species: 0, count: 50 }];
-        let helium = equilibrium(&Model { container, kinds }, 298.0 * crate::units::BOLTZMANN).unwrap();
+        let container = Container { dimensions: 3, size: DVec3::splat(12.6688e-9), ..Container::default() };
+        let kinds = vec![Kind { mass: 6.6667e-27, radius: 310e-12, count: 50, ..Kind::default() }];
+        let helium =
+            equilibrium(&Model { container, kinds, ..Model::default() }, 298.0 * crate::units::BOLTZMANN).unwrap();
         assert_close(helium.pressure, 107.8e3, 5e-4);
         assert_close(helium.collision_rate, 1.40e12, 4e-3);
     }

@@ -23,6 +23,9 @@ impl SpeedLaw {
     /// There is none for so few atoms that their speeds are fixed.
     pub fn new(model: &Model, species: usize) -> Option<Self> {
         let (dimensions, freedom) = (model.container.dimensions as f64, model.freedom() as f64);
+        if model.parts.has_thermal_wall() {
+            return Some(Self { dimensions, freedom: f64::INFINITY, most: 1.0 });
+        }
         let periodic = model.container.periodic_axes().count() as f64;
         let most = 1.0 - periodic / dimensions * Average::of(model, species).mass / model.total(|kind| kind.mass);
         (freedom > dimensions && most > 0.0).then_some(Self { dimensions, freedom, most })
@@ -40,9 +43,10 @@ impl SpeedLaw {
         share.unwrap_or(f64::NAN)
     }
 
-    /// The fraction of atoms in each bin of a histogram.
-    pub fn shares(&self) -> [f64; SPEED_BINS] {
-        let faster = |bin: usize| if bin < SPEED_BINS { self.faster(bin as f64 * BIN_WIDTH) } else { 0.0 };
+    /// The fraction of atoms in each bin of a histogram, if the gas is `hotter` times as hot as the bins assume.
+    pub fn shares(&self, hotter: f64) -> [f64; SPEED_BINS] {
+        let faster =
+            |bin: usize| if bin < SPEED_BINS { self.faster(bin as f64 * BIN_WIDTH / hotter.sqrt()) } else { 0.0 };
         std::array::from_fn(|bin| faster(bin) - faster(bin + 1))
     }
 }

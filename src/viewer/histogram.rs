@@ -30,13 +30,16 @@ struct Series {
 fn series(live: &Live, species: usize, counts: &[f64; SPEED_BINS], coloring: Coloring) -> Option<Series> {
     let (scene, total) = (&live.info.scene, counts.iter().sum::<f64>());
     let name = scene.species_name(species);
-    let law =
-        SpeedHistogram::new(scene.model(), species, name, live.info.histogram_energy, live.thermal_energy().is_ok());
+    // The curve is for the present temperature, which shows how far a changing gas is from equilibrium.
+    let kt = Some(live.now.thermal_energy()).filter(|kt| kt.is_normal());
+    let law = SpeedHistogram::new(&live.model, species, name, live.histogram_energy, kt);
     // Balls of different masses have no one scale of speed, and can only be shown alone, in thermal speeds.
     let alone = scene.model().species() == 1;
     let width = law.bin_width.or(alone.then_some(BIN_WIDTH)).filter(|_| total > 0.0)?;
+    let lightest = live.model.range(|kind| kind.mass)?.0;
     // Heights are in percent of the atoms in a bin of the lightest species, so that all curves enclose the same area.
-    let height = law.bin_width.map_or(100.0, |width| 100.0 * BIN_WIDTH * live.info.top_speed / 3.0 / width);
+    let height =
+        law.bin_width.map_or(100.0, |width| 100.0 * BIN_WIDTH * (live.histogram_energy / lightest).sqrt() / width);
     let middle = |bin: usize| (bin as f64 + 0.5) * width;
     let own_color = color32(palette::species(species));
     let bar = |bin: usize| {

@@ -16,6 +16,7 @@ use crate::{
     render::{self, Camera, Picture, Renderer},
     scene::Coloring,
     theory,
+    units::Quantity,
 };
 use live::Live;
 use worker::{Frame, Request, Worker};
@@ -55,6 +56,9 @@ pub fn open(scene: &Scene, engine: Engine) -> Result<()> {
 
 /// Simulated time for each second, at which both the atoms' flights and their collisions can be followed by eye.
 fn usual_time_speed(scene: &Scene) -> f64 {
+    if let Some(given) = scene.view.time_speed {
+        return given;
+    }
     let (model, speed) = (scene.model(), scene.typical_speed());
     let diameter = model.range(|kind| 2.0 * kind.radius).map_or(0.0, |range| range.0);
     let colliding = (1.5 * theory::mean_free_time(model, scene.thermal_energy())).max(2.0 * diameter / speed);
@@ -179,16 +183,21 @@ impl Viewer {
         if response.hovered() {
             self.camera.zoom_by(ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y / 300.0).exp()));
         }
-        let model = self.live.info.scene.model();
+        let (scene, model, now) = (&self.live.info.scene, &self.live.model, self.live.now.time);
         if response.double_clicked() {
-            self.camera = Camera::new(&model.container);
+            self.camera = Camera::new(&scene.model().container);
         }
 
-        let trails = self.live.trails.lines(&model.container, self.live.now.time, self.trail_length);
+        let (trails, container) = (&self.live.trails, &model.container);
+        let mut lines = render::edges(model, self.live.info.scene.thermal_energy());
+        lines.extend(trails.lines(container, now, self.trail_length).into_iter().chain(trails.tethers(model, now)));
+        if scene.view.arrows {
+            lines.extend(trails.arrows(container, now, 0.25 * container.size.max_element() / self.live.info.top_speed));
+        }
         let view = self.renderer.draw(&Picture {
             model,
             sprites: &self.live.sprites,
-            lines: &render::edges(&model.container).chain(trails).collect::<Vec<_>>(),
+            lines: &lines,
             camera: &self.camera,
             coloring: self.coloring,
             pixels: (Vec2::new(rect.width(), rect.height()) * ui.pixels_per_point()).round().as_uvec2(),
@@ -200,6 +209,21 @@ impl Viewer {
                 *self.texture.get_or_insert_with(|| painter.register_native_texture(&state.device, view, filter));
             painter.update_egui_texture_from_wgpu_texture(&state.device, view, filter, texture);
             egui::Image::from_texture((texture, rect.size())).paint_at(ui, rect);
+        }
+        for head in trails.heads(container, now).filter(|_| scene.view.labels) {
+            let (unit, symbol) = scene.units.scale(container.size.max_element(), Quantity::Length);
+            let digits = (2.0 - (container.size.max_element() / unit).log10().floor()).max(0.0) as usize;
+            let place: Vec<_> =
+                container.axes().map(|axis| format!("{:.digits$}", head.position[axis] / unit)).collect();
+            let point = self.camera.project(head.position, Vec2::new(rect.width(), rect.height()));
+            let (font, text) = (egui::FontId::proportional(15.0), format!("({}) {symbol}", place.join(", ")));
+            ui.painter_at(rect).text(
+                rect.min + egui::vec2(point.x + 18.0, point.y - 18.0),
+                egui::Align2::LEFT_BOTTOM,
+                text,
+                font,
+                egui::Color32::WHITE,
+            );
         }
         let (corner, hint) = (
             rect.left_bottom() + egui::vec2(10.0, -8.0),

@@ -134,7 +134,7 @@ impl Viewer {
     /// Each is a name, a measured value and a remark.
     fn readings(&self) -> Vec<(&'static str, String, String)> {
         let (live, scene) = (&self.live, &self.live.info.scene);
-        let (model, units, tally) = (scene.model(), scene.units, &live.now.tally);
+        let (model, units, tally) = (&live.model, scene.units, &live.now.tally);
         let behind = live.pace.filter(|pace| !self.paused && pace.0 < 0.9 * self.time_speed);
         let slowed = behind
             .map_or(String::new(), |pace| format!("at {}% speed", significant(100.0 * pace.0 / self.time_speed, 2)));
@@ -143,7 +143,7 @@ impl Viewer {
             rows.push(("Kinetic energy", units.show(live.now.kinetic_energy, Quantity::Energy), String::new()));
             rows.push(("Momentum", units.show(live.now.momentum.length(), Quantity::Momentum), String::new()));
         } else {
-            let temperature = 2.0 * live.now.kinetic_energy / (model.freedom() as f64 * units.boltzmann());
+            let temperature = live.now.thermal_energy() / units.boltzmann();
             let pressure = |pressure| units.show(pressure, Quantity::pressure(model.container.dimensions));
             let theory = live.thermal_energy().and_then(|kt| theory::equilibrium(model, kt));
             rows.push(("Temperature", units.show(temperature, Quantity::Temperature), String::new()));
@@ -158,7 +158,15 @@ impl Viewer {
             .filter(|_| !self.paused)
             .map_or(String::new(), |pace| format!("{} a second", significant(pace.1, 2)));
         rows.push(("Collisions", grouped(tally.pair_collisions), pace));
-        rows.push(("Wall hits", grouped(tally.wall_collisions.iter().sum()), String::new()));
+        rows.push(("Wall hits", grouped(tally.surface_collisions()), String::new()));
+        let energies =
+            [("Work in", tally.ledger.work), ("Heat in", tally.ledger.heat), ("Dissipated", tally.ledger.dissipated)];
+        rows.extend(
+            energies
+                .into_iter()
+                .filter(|row| row.1 != 0.0)
+                .map(|(name, energy)| (name, units.show(energy, Quantity::Energy), String::new())),
+        );
         rows.push(("Energy drift", significant(live.energy_drift(), 1), String::new()));
         rows
     }

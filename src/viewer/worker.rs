@@ -9,7 +9,7 @@ use web_time::Duration;
 
 use crate::{
     Engine, Error, Gpu, Result, Scene, Simulation,
-    model::{Corner, Reading, Sprite},
+    model::{Corner, Model, Reading, Sprite},
     render,
     units::grouped,
 };
@@ -31,6 +31,10 @@ pub struct Frame {
     /// Set on the first frame of a run.
     pub run: Option<RunInfo>,
     pub reading: Reading,
+    pub model: Model,
+    /// The kT by which the reading's speeds are binned.
+    pub histogram_energy: f64,
+    pub trail_ids: Vec<u32>,
     pub corners: Vec<Corner>,
     pub sprites: wgpu::Buffer,
 }
@@ -41,7 +45,6 @@ pub struct RunInfo {
     /// The engine that was asked for, and a line about the one that runs.
     pub engine: Engine,
     pub running_on: String,
-    pub histogram_energy: f64,
     /// The speed at the end of the colour scale.
     pub top_speed: f64,
 }
@@ -72,20 +75,37 @@ impl Run {
             (None, None) => "CPU engine".into(),
         };
         // Three thermal speeds of the lightest atoms leave only a few percent of them off the scale.
-        let histogram_energy = simulation.histogram_energy();
-        let top_speed = 3.0 * (histogram_energy / model.range(|kind| kind.mass).map_or(1.0, |range| range.0)).sqrt();
+        let thermal = (scene.thermal_energy() / model.range(|kind| kind.mass).map_or(1.0, |range| range.0)).sqrt();
+        let top_speed = (3.0 * thermal).max(model.driving_speed()).max(f64::MIN_POSITIVE);
         let mut run =
             Self { simulation, sprites: [(); 2].map(|()| render::sprite_buffer(gpu, model.atoms())), top_speed };
         let frame = run.frame(gpu).await?;
-        Ok((run, Frame { run: Some(RunInfo { scene, engine, running_on, histogram_energy, top_speed }), ..frame }))
+        Ok((run, Frame { run: Some(RunInfo { scene, engine, running_on, top_speed }), ..frame }))
     }
 
     async fn frame(&mut self, gpu: &Gpu) -> Result<Frame> {
+        let simulation = &mut self.simulation;
         self.sprites.swap(0, 1);
-        self.simulation.pose(gpu, &self.sprites[0], self.top_speed);
-        let reading = self.simulation.read().await?;
+        if self.sprites[0].size() < (simulation.model().atoms() * size_of::<Sprite>()) as u64 {
+            self.sprites[0] = render::sprite_buffer(gpu, simulation.model().atoms());
+        }
+        simulation.pose(gpu, &self.sprites[0], self.top_speed);
+        let mut reading = simulation.read().await?;
+        // The bins follow a gas that is heated or cooled.
+        if !(0.5..1.5).contains(&(reading.thermal_energy() / simulation.histogram_energy())) {
+            simulation.set_histogram_energy(reading.thermal_energy());
+            reading = simulation.read().await?;
+        }
         gpu.check()?;
-        Ok(Frame { run: None, reading, corners: self.simulation.take_corners(), sprites: self.sprites[0].clone() })
+        Ok(Frame {
+            run: None,
+            reading,
+            model: simulation.model().clone(),
+            histogram_energy: simulation.histogram_energy(),
+            trail_ids: simulation.trail_ids().collect(),
+            corners: simulation.take_corners(),
+            sprites: self.sprites[0].clone(),
+        })
     }
 
     async fn answer(&mut self, gpu: &Gpu, request: Request) -> Result<Frame> {

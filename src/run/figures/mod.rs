@@ -1,0 +1,235 @@
+//! Figures: what a law predicts for a scene, beside what the run did.
+//!
+//! Each law works on any scene. It measures what it can, and gives a theory only while its conditions hold.
+
+mod mechanics;
+mod pistons;
+mod transport;
+
+use std::collections::BTreeMap;
+
+use crate::{
+    Scene, Simulation,
+    measure::Average,
+    model::{Action, Atom, Corner, Model, Reading},
+    scene::Law,
+    theory::Theory,
+    units::Quantity,
+};
+
+/// The most actions at which a reading is taken.
+const MAX_MOMENTS: usize = 4096;
+
+#[derive(Clone, Debug, serde::Serialize)]
+#[non_exhaustive]
+pub struct Figure {
+    pub name: String,
+    /// `None` if the run had nothing to measure. `theory` then says why.
+    pub value: Option<f64>,
+    /// One standard error, if the value is a sample and not exact.
+    pub error: Option<f64>,
+    #[serde(serialize_with = "crate::measure::value_or_null")]
+    pub theory: Theory,
+    #[serde(skip)]
+    pub quantity: Quantity,
+}
+
+impl Figure {
+    fn new(name: impl Into<String>, quantity: Quantity, value: f64, theory: Theory) -> Self {
+        let theory =
+            theory.and_then(|theory| require(theory.is_finite(), "the law does not cover this scene").map(|()| theory));
+        Self { name: name.into(), value: value.is_finite().then_some(value), error: None, theory, quantity }
+    }
+
+    fn with_error(self, error: f64) -> Self {
+        Self { error: error.is_finite().then_some(error), ..self }
+    }
+
+    fn of_blocks(name: &str, quantity: Quantity, blocks: Vec<f64>, theory: Theory) -> Self {
+        let (value, error) =
+            Average::of_blocks(blocks, theory).map_or((f64::NAN, f64::NAN), |mean| (mean.value, mean.error));
+        Self::new(name, quantity, value, theory).with_error(error)
+    }
+}
+
+/// A condition of a law, and what to say if it fails.
+fn require(condition: bool, otherwise: &'static str) -> Theory<()> {
+    if condition { Ok(()) } else { Err(otherwise) }
+}
+
+/// What a run keeps for its figures. It keeps nothing if the scene has none.
+#[derive(Default)]
+pub(super) struct Record {
+    /// At time 0, at each sample and after each action, in order of time.
+    readings: Vec<Reading>,
+    /// At the edges of the blocks from `warm_up` to `until`.
+    edges: Vec<Reading>,
+    paths: BTreeMap<u32, Vec<Corner>>,
+    /// The atoms at time 0, and whenever a reversed gas should be back.
+    snapshots: Vec<(f64, Vec<Atom>)>,
+}
+
+impl Record {
+    /// The times, besides the samples, at which the run must stop to be looked at. The flag asks for the atoms too.
+    pub fn moments(scene: &Scene) -> Vec<(f64, bool)> {
+        let actions = scene.actions().iter().filter(|_| !scene.figures.is_empty());
+        let mut moments: Vec<_> =
+            actions.flat_map(|timed| timed.times(scene.until()).take(MAX_MOMENTS)).map(|time| (time, false)).collect();
+        if scene.figures.contains(&Law::Reversal) {
+            moments.extend(returns(scene).map(|(_, back)| (back, true)));
+        }
+        moments.sort_by(|a, b| a.0.total_cmp(&b.0));
+        moments
+    }
+
+    pub async fn add(
+        &mut self,
+        scene: &Scene,
+        simulation: &mut Simulation,
+        reading: &Reading,
+        is_edge: bool,
+        with_atoms: bool,
+    ) -> crate::Result<()> {
+        if scene.figures.is_empty() {
+            return Ok(());
+        }
+        let reading = Reading { speeds: Vec::new(), ..*reading };
+        self.edges.extend(is_edge.then(|| reading.clone()));
+        if with_atoms {
+            self.snapshots.push((reading.time, simulation.atoms().await?));
+        }
+        if scene.figures.iter().any(|law| law.needs_paths()) {
+            let of_balls = simulation.take_corners().into_iter().filter(|corner| (corner.id as usize) < scene.balls());
+            of_balls.for_each(|corner| self.paths.entry(corner.id).or_default().push(corner));
+        }
+        if self.readings.last().is_none_or(|last| last.time < reading.time) {
+            self.readings.push(reading);
+        }
+        Ok(())
+    }
+
+    pub fn figures(&self, scene: &Scene, simulation: &Simulation, atoms: &[Atom]) -> Vec<Figure> {
+        let of_law = |&law: &Law| {
+            let (first, last) = (&self.readings[0], &self.readings[self.readings.len() - 1]);
+            let run = Run {
+                scene,
+                model: scene.model(),
+                record: self,
+                start: &self.snapshots[0].1,
+                first,
+                last,
+                end: simulation,
+                atoms,
+            };
+            let name = Law::NAMES.iter().find(|named| named.1 == law).map_or("", |named| named.0);
+            run.measure(law).unwrap_or_else(|why| vec![Figure::new(name, Quantity::Number, f64::NAN, Err(why))])
+        };
+        scene.figures.iter().flat_map(of_law).collect()
+    }
+}
+
+/// For each reversal: its time, and when the gas should be back where it started.
+fn returns(scene: &Scene) -> impl Iterator<Item = (f64, f64)> {
+    let reversals = scene.actions().iter().filter(|timed| timed.action == Action::Reverse);
+    let mut times: Vec<_> = reversals.flat_map(|timed| timed.times(scene.until()).take(8)).collect();
+    times.sort_by(f64::total_cmp);
+    let back = |back: &mut f64, time: f64| (time >= *back).then(|| (*back = 2.0 * time - *back, (time, *back)).1);
+    times
+        .into_iter()
+        .scan(0.0, back)
+        .take_while(|(_, back)| *back <= scene.until() * (1.0 + 1e-12))
+        .map(|(time, back)| (time, back.min(scene.until())))
+}
+
+/// A finished run, as the laws see it.
+struct Run<'a> {
+    scene: &'a Scene,
+    /// At time 0, like `start` and `first`.
+    model: &'a Model,
+    record: &'a Record,
+    start: &'a [Atom],
+    first: &'a Reading,
+    /// At the end, like `end` and `atoms`.
+    last: &'a Reading,
+    end: &'a Simulation,
+    atoms: &'a [Atom],
+}
+
+type Figures = Theory<Vec<Figure>>;
+
+impl Run<'_> {
+    fn measure(&self, law: Law) -> Figures {
+        require(!self.start.is_empty() && self.last.time > 0.0, "the run is empty")?;
+        match law {
+            Law::FreeFlight => self.free_flight(),
+            Law::Stopping => self.stopping(),
+            Law::Deflection => self.deflection(),
+            Law::Pendulum => self.pendulum(),
+            Law::CenterOfMass => self.center_of_mass(),
+            Law::Bouncing => self.bouncing(),
+            Law::Cradle => self.cradle(),
+            Law::Galperin => self.galperin(),
+            Law::Speed => self.speed(),
+            Law::Adiabat => self.adiabat(),
+            Law::Isotherm => self.isotherm(),
+            Law::Carnot => self.carnot(),
+            Law::Shock => self.shock(),
+            Law::Order => self.order(),
+            Law::Spreading => self.spreading(),
+            Law::Effusion => self.effusion(),
+            Law::Atmosphere => self.atmosphere(),
+            Law::Brownian => self.brownian(),
+            Law::Reversal => self.reversal(),
+            Law::Conduction => self.conduction(),
+            Law::Haff => self.haff(),
+        }
+        .and_then(|figures| require(!figures.is_empty(), "nothing in the run falls under it").map(|()| figures))
+    }
+
+    /// The rate of change of a total, in each block of time.
+    fn rates(&self, total: impl Fn(&Reading) -> f64) -> Vec<f64> {
+        self.record
+            .edges
+            .windows(2)
+            .map(|pair| (total(&pair[1]) - total(&pair[0])) / (pair[1].time - pair[0].time))
+            .collect()
+    }
+
+    /// The mean of a quantity in each block of time.
+    fn means(&self, quantity: impl Fn(&Reading) -> f64) -> Vec<f64> {
+        self.record.edges.windows(2).map(|pair| self.mean(pair[0].time, pair[1].time, &quantity)).collect()
+    }
+
+    fn mean(&self, from: f64, to: f64, quantity: impl Fn(&Reading) -> f64) -> f64 {
+        let spans = self.record.readings.windows(2).filter(|pair| pair[0].time >= from && pair[1].time <= to);
+        let weighted = spans.map(|pair| [0.5 * (quantity(&pair[0]) + quantity(&pair[1])), pair[1].time - pair[0].time]);
+        let [sum, time] = weighted.fold([0.0; 2], |sums, [value, time]| [sums[0] + value * time, sums[1] + time]);
+        sum / time
+    }
+
+    /// Requires that every action so far is one that the law allows for.
+    fn only_actions(&self, allowed: fn(&Action) -> bool) -> Theory<()> {
+        require(
+            self.scene.actions().iter().all(|timed| timed.at > self.last.time || allowed(&timed.action)),
+            "an action disturbs it",
+        )
+    }
+
+    fn no_actions(&self) -> Theory<()> {
+        self.only_actions(|_| false)
+    }
+
+    /// Requires that no energy was lost, but for the little that the guard against collapse may add.
+    fn lossless(&self) -> Theory<()> {
+        let energy = self.first.kinetic_energy + self.first.potential_energy.abs() + self.last.kinetic_energy;
+        require(self.last.tally.ledger.dissipated.abs() <= 1e-4 * energy, "energy is lost in hits or to drag")
+    }
+
+    fn weightless(&self) -> Theory<()> {
+        require(self.model.parts.gravity == glam::DVec3::ZERO, "there is gravity")
+    }
+
+    fn still_walls(&self) -> Theory<()> {
+        require(!self.model.parts.walls.iter().any(|wall| wall.can_move()), "a wall moves")
+    }
+}

@@ -1,0 +1,125 @@
+//! Reads the `[[action]]` tables.
+
+use super::{
+    Scene, checked_count, parts,
+    read::region,
+    section::{Field, Section, suggestion},
+};
+use crate::{
+    Result,
+    model::{Action, Timed},
+    units::Quantity::*,
+};
+
+/// The key that says what an action does, and the others that go with it. The first that a table has is its verb.
+const VERBS: [(&str, &[&str]); 12] = [
+    ("wall", &parts::WALL_KEYS),
+    ("partition", &["open", "opening"]),
+    ("paddle", &["velocity"]),
+    ("add", &["gas", "temperature", "region"]),
+    ("remove", &["gas"]),
+    ("nudge", &["velocity"]),
+    ("burst", &["fragments", "speed"]),
+    ("temperature", &[]),
+    ("heat", &[]),
+    ("gravity", &[]),
+    ("restitution", &[]),
+    ("reverse", &[]),
+];
+const MAX_FRAGMENTS: u64 = 100;
+
+pub fn read(root: &Section, scene: &Scene) -> Result<Vec<Timed>> {
+    let mut keys = vec!["at", "every"];
+    for key in VERBS.iter().flat_map(|(verb, others)| std::iter::once(verb).chain(*others)) {
+        if !keys.contains(key) {
+            keys.push(key);
+        }
+    }
+    let mut all = Vec::new();
+    for table in root.sections("action", &keys)? {
+        let at = table.need("at")?.not_negative(Time)?;
+        let every = table.optional("every", |field| field.positive(Time))?;
+        if every.is_some_and(|every| every < 1e-9 * scene.until().max(at)) {
+            return Err(table.need("every")?.error("the action would be repeated more than a billion times"));
+        }
+        let nothing = || {
+            let verbs = VERBS.map(|verb| verb.0).join(", ");
+            table
+                .origin()
+                .error("this action does nothing")
+                .with_help(format!("it needs one of {verbs}, and what to do with it"))
+        };
+        let (verb, others) = VERBS.into_iter().find(|verb| table.get(verb.0).is_some()).ok_or_else(nothing)?;
+        table.only(verb, &[others, &["at", "every"]].concat())?;
+        let actions = Some(actions(verb, &table, scene)?).filter(|actions| !actions.is_empty()).ok_or_else(nothing)?;
+        all.extend(actions.into_iter().map(|action| Timed { at, every, action }));
+    }
+    Ok(all)
+}
+
+/// A gas by its name or its number.
+fn gas(field: Field, scene: &Scene) -> Result<usize> {
+    let (name, names) = (field.text()?, scene.gases.iter().map(|gas| gas.name.as_str()).collect::<Vec<_>>());
+    match names.iter().position(|known| known.eq_ignore_ascii_case(name)) {
+        Some(index) => Ok(index),
+        None if name.parse::<usize>().is_ok() => field.index(names.len(), "gas"),
+        None => Err(field.error(format!("there is no gas \"{name}\"")).with_help(suggestion(name, &names))),
+    }
+}
+
+fn actions(verb: &str, table: &Section, scene: &Scene) -> Result<Vec<Action>> {
+    let (field, model, container) = (table.need(verb)?, &scene.model, &scene.model.container);
+    let partitions = model.parts.plates.iter().filter(|plate| !plate.is_paddle).count();
+    let velocity = || table.need("velocity")?.vector(Speed, container.dimensions);
+    let gas = table.optional("gas", |field| gas(field, scene))?;
+    if scene.gases.is_empty() && ["add", "remove", "temperature", "heat"].contains(&verb) {
+        return Err(field.error("the scene has no [[gas]]"));
+    }
+    Ok(Vec::from_iter(Some(match verb {
+        "wall" => {
+            let sides =
+                field.items().map(|side| parts::wall_changes(table, parts::side(side, container)?, model, false));
+            return Ok(sides.collect::<Result<Vec<_>>>()?.concat());
+        }
+        "partition" => {
+            let plate = field.index(partitions, "partition")?;
+            let half = table
+                .optional("opening", |field| parts::half_size(field, model.parts.plates[plate].axis, container))?;
+            return Ok(Vec::from_iter(
+                (half.is_some() || table.switch("open")?).then_some(Action::Open { plate, half }),
+            ));
+        }
+        "paddle" => Action::MovePaddle {
+            plate: partitions + field.index(model.parts.plates.len() - partitions, "paddle")?,
+            velocity: velocity()?,
+        },
+        "add" => {
+            let gas =
+                gas.or((scene.gases.len() == 1).then_some(0)).ok_or_else(|| field.error("say which `gas` to add"))?;
+            let own = scene.gases[gas].temperature * scene.units.boltzmann();
+            Action::Add {
+                kind: scene.balls.len() + gas,
+                count: checked_count(field.count()?)?,
+                thermal_energy: table.optional("temperature", Field::thermal_energy)?.unwrap_or(own),
+                region: table.optional("region", |field| region(field, container))?,
+            }
+        }
+        "remove" => {
+            Action::Remove { kind: gas.map(|gas| scene.balls.len() + gas), count: checked_count(field.count()?)? }
+        }
+        "nudge" => Action::Nudge { atom: field.index(model.atoms(), "atom")?, velocity: velocity()? },
+        "burst" => {
+            let fragments = table.need("fragments")?;
+            if !(2..=MAX_FRAGMENTS).contains(&fragments.count()?) {
+                return Err(fragments.error(format!("this must be from 2 to {MAX_FRAGMENTS}")));
+            }
+            let (ball, speed) = (field.index(scene.balls.len(), "ball")?, table.need("speed")?.not_negative(Speed)?);
+            Action::Burst { ball, fragments: fragments.count()? as usize, speed }
+        }
+        "temperature" => Action::Temperature { thermal_energy: field.thermal_energy()? },
+        "heat" => Action::Heat { energy: field.quantity(Energy)? },
+        "gravity" => Action::Gravity(parts::gravity(field, container)?),
+        "restitution" => Action::Restitution(field.restitution()?),
+        _ => return Ok(Vec::from_iter(table.switch("reverse")?.then_some(Action::Reverse))),
+    })))
+}

@@ -1,0 +1,100 @@
+//! The same scene with another number of atoms.
+
+use super::{Scene, checked_count};
+use crate::{
+    Error, Result,
+    model::{Action, Container, Drive},
+};
+
+/// How much more there is of each thing: atoms, and length.
+#[derive(Clone, Copy)]
+struct Growth {
+    atoms: f64,
+    side: f64,
+}
+
+impl Growth {
+    fn container(self, container: &mut Container) {
+        (container.origin, container.size) = (container.origin * self.side, container.size * self.side);
+    }
+
+    fn drive(self, drive: &mut Drive) {
+        match drive {
+            Drive::Steady { to } => *to = to.map(|to| to * self.side),
+            Drive::Oscillation { amplitude, period } => {
+                (*amplitude, *period) = (*amplitude * self.side, *period * self.side)
+            }
+            Drive::Piston { mass, .. } => *mass *= self.atoms,
+        }
+    }
+
+    fn action(self, action: &mut Action) {
+        let grown = |count: &mut usize| *count = (*count as f64 * self.atoms).round() as usize;
+        match action {
+            Action::MoveWall { drive, .. } => self.drive(drive),
+            Action::Open { half, .. } => *half = half.map(|half| half * self.side),
+            Action::Add { count, region, .. } => {
+                grown(count);
+                region.iter_mut().for_each(|region| self.container(region));
+            }
+            Action::Remove { count, .. } => grown(count),
+            Action::Heat { energy } => *energy *= self.atoms,
+            Action::Gravity(gravity) => *gravity /= self.side,
+            _ => {}
+        }
+    }
+}
+
+impl Scene {
+    /// The same scene with this many atoms of gas, in a box scaled to keep their density.
+    ///
+    /// Positions and the times of actions scale with the side of the box, and gravity inversely, so speeds stay
+    /// as they were. So do `warm_up` and `until` if the scene unfolds across the box: if it has actions, regions,
+    /// gravity or walls that move.
+    pub fn with_atoms(&self, atoms: u64) -> Result<Self> {
+        let (atoms, before) = (checked_count(atoms)?, self.gas_atoms());
+        if before == 0 {
+            return Err(Error::input("the scene has no gas whose number of atoms could be changed"));
+        }
+        let mut scene = self.clone();
+        // Rounding the running total keeps both the sum and the proportions.
+        let (mut counted, mut given) = (0, 0);
+        for (kind, gas) in scene.model.kinds[self.balls.len()..].iter_mut().zip(&mut scene.gases) {
+            counted += kind.count;
+            kind.count = (counted as f64 * atoms as f64 / before as f64).round() as usize - given;
+            given += kind.count;
+            gas.trails = gas.trails.min(kind.count);
+        }
+        let ratio = if atoms > 0 { atoms as f64 / before as f64 } else { 1.0 };
+        let growth = Growth { atoms: ratio, side: ratio.powf(1.0 / self.model.container.dimensions as f64) };
+        let (side, parts) = (growth.side, &mut scene.model.parts);
+        growth.container(&mut scene.model.container);
+        scene.gases.iter_mut().flat_map(|gas| &mut gas.region).for_each(|region| growth.container(region));
+        scene.balls.iter_mut().for_each(|ball| ball.position *= side);
+        parts.gravity /= side;
+        parts.walls.iter_mut().for_each(|wall| growth.drive(&mut wall.drive));
+        parts.plates.iter_mut().for_each(|plate| (plate.center, plate.half) = (plate.center * side, plate.half * side));
+        parts.obstacles.iter_mut().for_each(|peg| peg.position *= side);
+        parts
+            .tethers
+            .iter_mut()
+            .for_each(|tether| (tether.pivot, tether.length) = (tether.pivot * side, tether.length * side));
+        for timed in &mut scene.actions {
+            (timed.at, timed.every) = (timed.at * side, timed.every.map(|every| every * side));
+            growth.action(&mut timed.action);
+        }
+        let unfolds = !self.actions.is_empty()
+            || self.gases.iter().any(|gas| gas.region.is_some())
+            || parts.gravity != glam::DVec3::ZERO
+            || parts.walls.iter().any(|wall| wall.can_move());
+        if unfolds {
+            let [warm_up, until] = self.times_are_fixed.map(|fixed| if fixed { 1.0 } else { side });
+            (scene.warm_up, scene.until) = (self.warm_up * warm_up, self.until.map(|time| time * until));
+            if scene.until.is_some_and(|until| until <= scene.warm_up) {
+                scene.warm_up = 0.0;
+            }
+            scene.view.time_speed = self.view.time_speed.map(|speed| speed * side);
+        }
+        Ok(scene)
+    }
+}

@@ -1,0 +1,55 @@
+//! Smooth forces as kicks at a fixed interval, with exact flight between: drag, friction, tethers and pistons.
+//!
+//! Each kick stands for the force over the interval around it, which makes the motion accurate to second order.
+
+use super::world::World;
+use crate::model::{Atom, Drive, Model};
+
+/// The interval that the model's own time scales ask for. It is infinite if nothing needs kicks.
+pub fn interval(model: &Model, atoms: &[Atom]) -> f64 {
+    let energy = model.kinetic_energy(atoms);
+    let lightest = model.range(|kind| kind.mass).map_or(1.0, |range| range.0);
+    let speed = (2.0 * energy / model.atoms().max(1) as f64 / lightest)
+        .sqrt()
+        .max(model.driving_speed())
+        .max(1e3 * model.parts.rest_speed);
+    let drags = model.kinds.iter().map(|kind| (0.004 / kind.drag).min(0.001 * speed / kind.friction));
+    let tethers = model.parts.tethers.iter().map(|tether| 0.004 * tether.length / speed);
+    let walls = model.container.sides().map(|side| match model.parts.walls[side].drive {
+        Drive::Steady { .. } => f64::INFINITY,
+        Drive::Oscillation { period, .. } => period / 64.0,
+        // A piston bounces on the gas as on a spring, and the atoms that it meets damp it.
+        Drive::Piston { mass, load } => {
+            let length = model.container.size[side / 2];
+            let pushing = load * model.container.volume() / length + mass * model.parts.gravity[side / 2].abs();
+            let force = pushing.max(energy / length).max(mass * (model.parts.walls[side].velocity).powi(2) / length);
+            0.02 / (2.0 * force / (mass * length)).sqrt().max(3.0 * force / (mass * speed))
+        }
+    });
+    drags.chain(tethers).chain(walls).fold(f64::INFINITY, f64::min)
+}
+
+impl World {
+    /// Applies the forces on the atoms for `time`, and holds each tether for the `interval` to the next kick.
+    pub fn kick(&self, atoms: &mut [Atom], time: f64, interval: f64) {
+        for atom in atoms.iter_mut() {
+            let kind = self.model.kind(atom);
+            if kind.drag > 0.0 {
+                atom.velocity *= (-kind.drag * time).exp();
+            }
+            if kind.friction > 0.0 {
+                atom.velocity *= (1.0 - kind.friction * time / atom.velocity.length()).max(0.0);
+            }
+        }
+        for tether in &self.model.parts.tethers {
+            let Some(ball) = atoms.iter_mut().find(|atom| atom.kind == self.balls[tether.ball][0]) else { continue };
+            // The string pulls along itself, just enough for the ball to be at its end at the next kick.
+            let along = (ball.position - tether.pivot).normalize_or_zero();
+            let free =
+                ball.position - tether.pivot + (ball.velocity + 0.5 * interval * self.model.parts.gravity) * interval;
+            let sideways = free.length_squared() - free.dot(along).powi(2);
+            let excess = free.dot(along) - (tether.length * tether.length - sideways).max(0.0).sqrt();
+            ball.velocity -= along * excess.max(0.0) / interval;
+        }
+    }
+}

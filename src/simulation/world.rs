@@ -1,0 +1,198 @@
+//! Rare changes to a system, made on a copy of its atoms. They are written once, and serve both engines.
+
+use glam::DVec3;
+use rand::{RngExt, rngs::ChaCha8Rng};
+use rand_distr::StandardNormal;
+
+use crate::{
+    Error, Result,
+    model::{Action, Atom, Kind, Ledger, MAX_KINDS, MAX_TRAILS, Model},
+    scene::scatter::{self, Batch},
+};
+
+/// What actions work on, apart from the atoms.
+pub struct World {
+    pub model: Model,
+    /// For each atom with a trail, in rising order: its id now, and the id that its corners carry.
+    pub trails: Vec<(u32, u32)>,
+    /// For each ball of the start, the kinds that it has become: its fragments, or the ball that it stuck to.
+    pub balls: Vec<Vec<u32>>,
+    /// What has been booked here and not by an engine.
+    pub ledger: Ledger,
+    pub rng: ChaCha8Rng,
+}
+
+impl World {
+    fn energy(&self, atoms: &[Atom]) -> f64 {
+        self.model.kinetic_energy(atoms) + self.model.potential_energy(atoms)
+    }
+
+    /// Makes a change, and books the energy that it takes or gives.
+    pub fn change(
+        &mut self,
+        atoms: &mut Vec<Atom>,
+        book: fn(&mut Ledger, f64),
+        change: impl FnOnce(&mut Self, &mut Vec<Atom>) -> Result<()>,
+    ) -> Result<()> {
+        let before = self.energy(atoms);
+        change(self, atoms)?;
+        let gain = self.energy(atoms) - before;
+        book(&mut self.ledger, gain);
+        Ok(())
+    }
+
+    pub fn apply(&mut self, atoms: &mut Vec<Atom>, action: &Action) -> Result<()> {
+        let book: fn(&mut Ledger, f64) = match action {
+            Action::Add { .. } | Action::Remove { .. } | Action::Temperature { .. } | Action::Heat { .. } => {
+                |ledger, gain| ledger.heat += gain
+            }
+            _ => |ledger, gain| ledger.work += gain,
+        };
+        self.change(atoms, book, |world, atoms| world.act(atoms, action))
+    }
+
+    fn act(&mut self, atoms: &mut Vec<Atom>, action: &Action) -> Result<()> {
+        let missing =
+            |what: &str, index: usize| Error::input(format!("an action names {what} {index}, and there is none"));
+        let (container, parts) = (self.model.container, &mut self.model.parts);
+        let wall = |side: usize| container.sides().find(|&wall| wall == side).ok_or_else(|| missing("wall", side));
+        match *action {
+            Action::MoveWall { side, velocity, drive } => {
+                let wall = &mut parts.walls[wall(side)?];
+                (wall.velocity, wall.drive) = (velocity, drive);
+            }
+            Action::HeatWall { side, thermal_energy } => parts.walls[wall(side)?].thermal_energy = thermal_energy,
+            Action::WallRestitution { side, restitution } => parts.walls[wall(side)?].restitution = restitution,
+            Action::Open { plate, half } => {
+                let plate = parts.plates.get_mut(plate).ok_or_else(|| missing("partition", plate))?;
+                // An opening only ever grows, since a closing one could catch an atom.
+                (plate.half, plate.present) =
+                    (half.unwrap_or_default().max(plate.half), plate.present && half.is_some());
+            }
+            Action::MovePaddle { plate, velocity } => {
+                parts.plates.get_mut(plate).ok_or_else(|| missing("paddle", plate))?.velocity = velocity
+            }
+            Action::Gravity(gravity) => parts.gravity = gravity,
+            Action::Restitution(restitution) => parts.restitution = restitution,
+            Action::Reverse => atoms.iter_mut().for_each(|atom| atom.velocity = -atom.velocity),
+            Action::Nudge { atom, velocity } => {
+                atoms.get_mut(atom).ok_or_else(|| missing("atom", atom))?.velocity += velocity
+            }
+            Action::Temperature { thermal_energy } => {
+                let gas = self.model.total(|kind| f64::from(!kind.is_ball)) as usize;
+                self.set_gas_energy(atoms, |_| 0.5 * container.freedom(gas) as f64 * thermal_energy)?;
+            }
+            Action::Heat { energy } => self.set_gas_energy(atoms, |before| before + energy)?,
+            Action::Add { kind, count, thermal_energy, region } => {
+                let (first, mass) =
+                    (atoms.len(), self.model.kinds.get(kind).ok_or_else(|| missing("kind", kind))?.mass);
+                self.model.kinds[kind].count += count;
+                let batch = Batch {
+                    kind: kind as u32,
+                    count,
+                    region: region.map_or(container, |region| region.within(&container)),
+                };
+                if !scatter::place(&self.model, atoms, &[batch], &mut self.rng) {
+                    self.model.kinds[kind].count -= count;
+                    return Err(Error::input(format!("an action adds {count} atoms, and there is no room for them")));
+                }
+                atoms[first..]
+                    .iter_mut()
+                    .for_each(|atom| atom.velocity = self.gaussian() * (thermal_energy / mass).sqrt());
+            }
+            Action::Remove { kind, count } => {
+                let may_go =
+                    |atom: &Atom| kind.map_or(!self.model.kind(atom).is_ball, |kind| atom.kind as usize == kind);
+                let candidates: Vec<_> = (0..atoms.len()).filter(|&id| may_go(&atoms[id])).collect();
+                let picked = rand::seq::index::sample(&mut self.rng, candidates.len(), count.min(candidates.len()));
+                self.remove(atoms, picked.iter().map(|k| candidates[k]).collect());
+            }
+            Action::Burst { ball, fragments, speed } => {
+                let kind = self.balls.get(ball).ok_or_else(|| missing("ball", ball))?[0];
+                self.burst(atoms, kind, fragments, speed)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn gaussian(&mut self) -> DVec3 {
+        let dimensions = self.model.container.dimensions;
+        DVec3::from_array([0, 1, 2].map(|axis| if axis < dimensions { self.rng.sample(StandardNormal) } else { 0.0 }))
+    }
+
+    /// Scales the velocities of the gas. A gas at rest is first given random ones.
+    fn set_gas_energy(&mut self, atoms: &mut [Atom], wanted: impl Fn(f64) -> f64) -> Result<()> {
+        let mut gas: Vec<_> = atoms.iter_mut().filter(|atom| !self.model.kind(atom).is_ball).collect();
+        let energy =
+            |model: &Model, gas: &[&mut Atom]| gas.iter().map(|atom| model.kinetic_energy(&[**atom])).sum::<f64>();
+        let mut present = energy(&self.model, &gas);
+        let wanted = wanted(present);
+        if wanted < 0.0 {
+            return Err(Error::input("an action takes more heat from the gas than it has"));
+        }
+        if present == 0.0 {
+            gas.iter_mut().for_each(|atom| atom.velocity = self.gaussian() / self.model.kind(atom).mass.sqrt());
+            present = energy(&self.model, &gas);
+        }
+        gas.iter_mut().for_each(|atom| atom.velocity *= (wanted / present).sqrt());
+        Ok(())
+    }
+
+    fn remove(&mut self, atoms: &mut Vec<Atom>, mut gone: Vec<usize>) {
+        gone.sort_unstable();
+        gone.iter().for_each(|&id| self.model.kinds[atoms[id].kind as usize].count -= 1);
+        let mut ids = 0..;
+        atoms.retain(|_| ids.next().is_some_and(|id| gone.binary_search(&id).is_err()));
+        self.trails.retain_mut(|(id, _)| {
+            gone.binary_search(&(*id as usize)).inspect_err(|&before| *id -= before as u32).is_err()
+        });
+    }
+
+    /// The fragments lie in a ring inside the old ball, so they overlap nothing, and its momentum is theirs.
+    fn burst(&mut self, atoms: &mut Vec<Atom>, kind: u32, fragments: usize, speed: f64) -> Result<()> {
+        let Some(id) = atoms.iter().position(|atom| atom.kind == kind).filter(|_| fragments > 1) else { return Ok(()) };
+        if self.model.kinds.len() + fragments > MAX_KINDS {
+            return Err(Error::input(format!("a burst would make more than {MAX_KINDS} balls")));
+        }
+        let (whole, parent) = (self.model.kinds[kind as usize], atoms[id]);
+        let step = std::f64::consts::TAU / fragments as f64;
+        let ring = whole.radius / (1.0 + (0.5 * step).sin());
+        let piece =
+            Kind { mass: whole.mass / fragments as f64, radius: 0.999 * (whole.radius - ring), sticky: false, ..whole };
+        let has_trail = self.trails.iter().any(|trail| trail.0 as usize == id);
+        for k in 0..fragments {
+            let outward = DVec3::from((glam::DVec2::from_angle((k as f64 + 0.5) * step), 0.0));
+            let position = self.model.container.wrap(parent.position + ring * outward);
+            let fragment = Atom { position, velocity: parent.velocity + speed * outward, kind };
+            if k == 0 {
+                (atoms[id], self.model.kinds[kind as usize]) = (fragment, piece);
+                continue;
+            }
+            let new = self.model.kinds.len() as u32;
+            self.model.kinds.push(piece);
+            self.balls.iter_mut().filter(|kinds| kinds.contains(&kind)).for_each(|kinds| kinds.push(new));
+            if has_trail && self.trails.len() < MAX_TRAILS {
+                self.trails.push((atoms.len() as u32, u32::MAX - new));
+            }
+            atoms.push(Atom { kind: new, ..fragment });
+        }
+        Ok(())
+    }
+
+    /// Two balls become one, with the place and size of the one that is tethered, or else the larger.
+    pub fn join(&mut self, atoms: &mut Vec<Atom>, mut pair: [usize; 2]) {
+        let is_tethered =
+            |id: usize| self.model.parts.tethers.iter().any(|tether| self.balls[tether.ball][0] == atoms[id].kind);
+        let rank = |id: usize| (is_tethered(id), self.model.kind(&atoms[id]).radius, self.model.kind(&atoms[id]).mass);
+        if rank(pair[0]) < rank(pair[1]) {
+            pair.reverse();
+        }
+        let [host, guest] = pair.map(|id| atoms[id]);
+        let [a, b] = [host, guest].map(|atom| self.model.kind(&atom).mass);
+        atoms[pair[0]].velocity = (a * host.velocity + b * guest.velocity) / (a + b);
+        let joined = &mut self.model.kinds[host.kind as usize];
+        (joined.mass, joined.sticky) = (a + b, true);
+        self.balls.iter_mut().flatten().filter(|kind| **kind == guest.kind).for_each(|kind| *kind = host.kind);
+        self.remove(atoms, vec![pair[1]]);
+    }
+}

@@ -1,0 +1,124 @@
+//! Each built-in scene against its own theory.
+
+use gasbox::{Engine, Scene, run::Figure};
+
+use crate::rig::*;
+
+/// Scenes that take minutes on a software adapter. The quick tests run them on the CPU engine, the long ones on both.
+pub const SLOW: [&str; 9] =
+    ["piston", "isotherm", "carnot", "effusion", "atmosphere", "brownian", "conduction", "shock", "freezing"];
+
+/// How far from its theory a figure with no error bar may be, as a fraction.
+fn allowance(figure: &Figure) -> f64 {
+    match figure.name.as_str() {
+        // A wall at 1% of the thermal speed does about that much extra work. Chance adds 0.2% for a thousand atoms.
+        "final temperature" => 0.012,
+        // The same, and each of 500 atoms meets the piston some 30 times.
+        "work done on the gas" => 0.04,
+        // Each end is an eighth of the run, in which the temperature of 500 atoms is known to about 1.5%.
+        "PV at the end, over PV at the start" => 0.08,
+        // The law is good to 0.5%, and 45,000 hits each take a random share of energy, which adds 0.8%.
+        "final temperature, over the first" => 0.04,
+        // Heat makes even a crystal with no defects fall short of perfect order. A fluid has 0.4.
+        "hexagonal order at the end, and a perfect crystal's" => 0.2,
+        _ => 1e-4,
+    }
+}
+
+#[track_caller]
+pub fn follows_theory(scene: &Scene, engine: Engine) {
+    let run = summary(scene, engine);
+    assert!(run.energy_drift.abs() < 1e-5 && run.max_overlap < 1e-4, "{}: {run:?}", scene.title);
+    let without = |figure: &&Figure| figure.name.ends_with("order at the start") || figure.name.ends_with("at 58.00");
+    assert!(!run.figures.is_empty());
+    for figure in run.figures.iter().filter(|figure| !without(figure)) {
+        let (value, theory) =
+            (figure.value.unwrap(), figure.theory.unwrap_or_else(|why| panic!("{}: {why}", scene.title)));
+        let tolerance = figure.error.map_or(allowance(figure) * theory.abs(), |error| 4.0 * error);
+        assert!(figure.error.is_none_or(|error| error < 0.15 * theory), "{}: {figure:?}", scene.title);
+        assert!((value - theory).abs() <= tolerance, "{}: {figure:?}", scene.title);
+    }
+}
+
+fn values(name: &str, settings: &[&str]) -> Vec<f64> {
+    summary(&scene(name, settings), Engine::Cpu).figures.iter().map(|figure| figure.value.unwrap_or(f64::NAN)).collect()
+}
+
+on_both_engines! {
+    fn scenes_follow_their_theory(engine) {
+        for (name, _) in gasbox::scene::BUILT_IN {
+            let scene = scene(name, &[]);
+            let can = engine == Engine::Cpu || (scene.model().cpu_only_part().is_none() && !SLOW.contains(name));
+            if can && !["helium", "fluid"].contains(name) {
+                follows_theory(&scene, engine);
+            }
+        }
+    }
+}
+
+#[test]
+fn mechanics_matches_independent_values() {
+    for (name, expected, tolerance) in
+        [("pendulum", &[64.3351, 2.177717][..], 1e-3), ("galperin", &[314.0], 0.0), ("billiard", &[10.0], 1e-5)]
+    {
+        for (found, expected) in values(name, &[]).into_iter().zip(expected) {
+            assert!((found / expected - 1.0).abs() <= tolerance, "{name}: {found}");
+        }
+    }
+    let unguarded = values("drop", &["collisions.rest_speed=1e-5", "ball.1.drag=0", "run.until=8.584"])[1];
+    assert!((unguarded - 8.583325).abs() < 1e-4, "{unguarded}");
+}
+
+#[test]
+fn only_the_nudge_keeps_the_gas_from_returning() {
+    assert!(values("reversal", &[])[1] < 0.8);
+    assert_eq!(values("reversal", &["action.2.velocity=[0,0]"]), [1.0, 1.0]);
+}
+
+#[test]
+fn a_slower_engine_comes_nearer_to_carnots_limit() {
+    let efficiency = |faster: f64| {
+        let times = [0.0, 0.0, 3000.0, 4500.0, 4500.0, 6000.0].into_iter().enumerate();
+        let mut settings: Vec<_> = times
+            .flat_map(|(k, at)| {
+                [format!("action.{k}.at={}", at / faster), format!("action.{k}.every={}", 9000.0 / faster)]
+            })
+            .collect();
+        settings.extend([
+            format!("action.0.velocity={}", -0.02 * faster),
+            format!("action.3.velocity={}", 0.02 * faster),
+            "run.until=90000".into(),
+        ]);
+        values("carnot", &settings.iter().map(String::as_str).collect::<Vec<_>>())[0]
+    };
+    assert!(efficiency(10.0) < efficiency(1.0) - 0.15);
+}
+
+#[test]
+fn a_law_whose_conditions_fail_gives_no_theory() {
+    for (name, settings, reason) in [
+        ("piston", &["wall.0.velocity=-100", "run.until=0.3ns"][..], "too fast"),
+        ("granular", &["gas.0.count=20000", "run.until=1"], "clusters"),
+        ("effusion", &["partition.0.opening=60nm", "run.until=0.1ns"], "not small"),
+        ("mixing", &["run.until=60ps"], "even itself out"),
+        ("conduction", &["run.warm_up=0", "run.until=20"], "even itself out"),
+        ("galperin", &["run.until=4"], "after the last hit"),
+        ("explosion", &["run.until=5"], "side of the box"),
+        ("bounce", &["box.gravity=[0,-1,0]"], "forces"),
+    ] {
+        let why = summary(&scene(name, settings), Engine::Cpu).figures[0].theory.unwrap_err();
+        assert!(why.contains(reason), "{name}: {why}");
+    }
+}
+
+#[test]
+fn every_law_copes_with_every_kind_of_scene() {
+    let laws: Vec<_> = gasbox::scene::Law::NAMES.iter().map(|law| law.0).collect();
+    for (name, _) in gasbox::scene::BUILT_IN {
+        for share in [0.0, 0.002] {
+            let until = share * scene(name, &[]).until();
+            let run = summary(&scene(name, &[&format!("run={{until={until:e},figures={laws:?}}}")]), Engine::Cpu);
+            assert!(run.figures.len() >= laws.len());
+        }
+    }
+}
