@@ -5,9 +5,6 @@ struct Look { color: vec3<f32>, radius: f32 }
 
 @group(0) @binding(1) var<storage, read> looks: array<Look>; // for each kind
 
-// Smaller atoms would blink as they passed between pixels.
-const MIN_PIXELS = 0.8;
-
 struct Quad {
     @builtin(position) clip: vec4<f32>,
     @location(0) offset: vec3<f32>, // from the centre, in view space
@@ -26,7 +23,7 @@ fn vertex(@builtin(vertex_index) corner: u32, @location(0) position: vec3<f32>, 
     let look = looks[style >> 16u];
     let center = view_of(position);
     let pixel = -2.0 * center.z / (frame.focus.y * frame.pixels.y);
-    let radius = max(abs(look.radius), MIN_PIXELS * pixel);
+    let radius = max(abs(look.radius), frame.least_radius * pixel);
     // The quad faces the eye and cuts the cone of rays that graze the sphere, which is a little wider than the radius.
     let distance = length(center);
     let half_width = radius * distance / sqrt(max(distance * distance - radius * radius, 1e-12)) + pixel;
@@ -54,7 +51,7 @@ fn fragment(quad: Quad) -> Pixel {
     let shine = 0.35 * pow(saturate(dot(normal, normalize(light - ray))), 40.0);
     let lit = quad.color * (0.36 + 0.7 * saturate(dot(normal, light))) + shine;
     // An atom of a few pixels shows its plain colour, since its shading would only be noise.
-    let relief = select(saturate(radius / quad.size.y / 2.0 - 0.4), 0.0, frame.is_flat != 0u);
+    let relief = select(saturate(radius / quad.size.y / 2.0 - 0.4), 0.0, frame.fog_depth == 0.0);
     let color = mix(mix(quad.color, lit, relief), frame.background, fog(surface));
     // Fading the rim into the background smooths it with no sorting, and outlines an atom against those behind it.
     return Pixel(vec4(mix(frame.background, color, coverage), 1.0), frame.near / -surface.z);

@@ -91,6 +91,9 @@ pub struct BenchArgs {
     /// The packing fractions to time
     #[arg(long, value_name = "φ,φ", value_delimiter = ',', default_value = "0.003,0.3")]
     pub packing: Vec<f64>,
+    /// Time these scenes, each beside a plain gas of its packing, in place of the packings
+    #[arg(long, value_name = "SCENE,SCENE", value_delimiter = ',', conflicts_with = "packing")]
+    pub scenes: Vec<String>,
     /// Seconds to time each row for, after as long a warm-up
     #[arg(long, default_value = "2", value_parser = seconds)]
     pub seconds: std::time::Duration,

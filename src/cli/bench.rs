@@ -1,13 +1,13 @@
 //! `gasbox bench`: times each engine on each size and packing.
 
 use gasbox::{
-    Engine, Error, Gpu, Result,
-    run::bench::{Case, Row, time},
+    Engine, Error, Gpu, Overrides, Result, Scene,
+    run::bench::{Row, plain_gas, time},
     units::{Units, grouped, significant},
 };
 use pollster::block_on;
 
-use super::{Outcome, args::BenchArgs, progress::Progress, table::Table};
+use super::{Outcome, args::BenchArgs, progress::Progress, report::printable, table::Table};
 
 pub fn bench(args: &BenchArgs) -> Result<Outcome> {
     let gpu = match (args.engine, (args.engine != Engine::Cpu).then(|| block_on(Gpu::open()))) {
@@ -18,19 +18,15 @@ pub fn bench(args: &BenchArgs) -> Result<Outcome> {
         (_, gpu) => gpu.transpose()?,
     };
     let engines = [(args.engine != Engine::Gpu).then_some(Engine::Cpu), gpu.as_ref().map(|_| Engine::Gpu)];
-    let mut cases = Vec::new();
-    for engine in engines.into_iter().flatten() {
-        for &packing in &args.packing {
-            cases.extend(args.atoms.iter().map(|&atoms| Case { engine, atoms, packing }));
-        }
-    }
+    let cases = cases(args)?;
+    let runs: Vec<_> =
+        engines.into_iter().flatten().flat_map(|engine| cases.iter().map(move |case| (engine, case))).collect();
     let progress = Progress::new(Units::Reduced);
     let mut rows = Vec::new();
-    for &case in &cases {
-        let message =
-            || format!("{} atoms at packing {} on the {}", grouped(case.atoms), case.packing, name(case.engine));
-        progress.set("timing", rows.len() as f64 / cases.len() as f64, message);
-        rows.push(block_on(time(case, gpu.as_ref(), args.seconds))?);
+    for &(engine, (label, scene)) in &runs {
+        let message = || format!("{label}, {} atoms, on the {}", grouped(scene.model().atoms() as u64), name(engine));
+        progress.set("timing", rows.len() as f64 / runs.len() as f64, message);
+        rows.push(block_on(time(label, scene, engine, gpu.as_ref(), args.seconds))?);
     }
     let adapter = gpu.as_ref().map(Gpu::name);
     Ok(Outcome::either(args.json, &serde_json::json!({ "adapter": adapter, "rows": rows }), || {
@@ -38,22 +34,49 @@ pub fn bench(args: &BenchArgs) -> Result<Outcome> {
     }))
 }
 
+fn cases(args: &BenchArgs) -> Result<Vec<(String, Scene)>> {
+    let mut cases = Vec::new();
+    for &packing in args.packing.iter().filter(|_| args.scenes.is_empty()) {
+        for &atoms in &args.atoms {
+            cases.push(("plain".into(), plain_gas(atoms, packing, 3)?));
+        }
+    }
+    for (name, &atoms) in args.scenes.iter().flat_map(|name| args.atoms.iter().map(move |atoms| (name, atoms))) {
+        let scene = Scene::load(name, &Overrides { atoms: Some(atoms), ..Overrides::default() })?;
+        let plain = plain_gas(atoms, scene.model().packing(), scene.model().container.dimensions)?;
+        cases.extend([(printable(name), scene), ("plain".into(), plain)]);
+    }
+    Ok(cases)
+}
+
 fn name(engine: Engine) -> &'static str {
     if engine == Engine::Gpu { "GPU" } else { "CPU" }
 }
 
 fn text(rows: &[Row], adapter: Option<&str>) -> String {
-    let header =
-        ["engine", "atoms", "packing", "collisions/s", "start-up", "warm-up", "Z", "theory", "drift", "overlap"];
-    let mut speeds = Table::headed("<>>>>>>>>>", header);
+    let header = [
+        "scene",
+        "engine",
+        "atoms",
+        "packing",
+        "collisions/s",
+        "start-up",
+        "warm-up",
+        "Z",
+        "theory",
+        "drift",
+        "overlap",
+    ];
+    let mut speeds = Table::headed("<<>>>>>>>>>", header);
     let mut work = Table::headed(
         ">>>>><",
         ["atoms", "packing", "bytes/atom", "rounds", "traces/hit", "ms in each stage of a window"],
     );
     for row in rows {
-        let [atoms, packing] = [grouped(row.case.atoms), row.case.packing.to_string()];
+        let [atoms, packing] = [grouped(row.atoms as u64), significant(row.packing, 3)];
         speeds.row([
-            name(row.case.engine).into(),
+            row.scene.clone(),
+            name(row.engine).into(),
             atoms.clone(),
             packing.clone(),
             format!("{:.2e}", row.collisions_per_second),
@@ -79,7 +102,7 @@ fn text(rows: &[Row], adapter: Option<&str>) -> String {
             );
         }
     }
-    let note = "  Warm-up is in collisions for each atom. Below about 10, the start still shows in Z.";
+    let note = "  A plain gas is equal atoms in a periodic box.\n  Warm-up is in collisions for each atom. Below about 10, the start still shows in Z.";
     let gpu = adapter.map_or(String::new(), |adapter| format!("\nThe GPU engine on {adapter}\n{work}"));
-    format!("Equal spheres in a periodic cube\n{speeds}{note}\n{gpu}")
+    format!("{speeds}{note}\n{gpu}")
 }

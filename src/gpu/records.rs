@@ -124,7 +124,7 @@ records! {
         near: f32,
         speed_colors: [[f32; 4]; 5],
         by_species: u32,
-        is_flat: u32,
+        least_radius: f32,
         fog_start: f32,
         fog_depth: f32,
     }

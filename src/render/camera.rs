@@ -74,8 +74,8 @@ impl Camera {
     /// The depth at which the box begins, and how deep it is.
     pub(super) fn depth_range(&self, aspect: f32) -> (f32, f32) {
         let middle = -self.view_from_world(aspect).transform_point3(self.half).z;
-        let half_depth = if self.is_flat() { 1e6 } else { (self.rotation() * Vec3::Z).abs().dot(self.half) };
-        (if self.is_flat() { middle } else { middle - half_depth }, 2.0 * half_depth)
+        let half_depth = (self.rotation() * Vec3::Z).abs().dot(self.half);
+        (middle - half_depth, 2.0 * half_depth)
     }
 
     /// The pixel at which a point appears in a picture of this size.

@@ -58,7 +58,7 @@ pub fn edges(model: &Model, kt: f64) -> Vec<Line> {
         let wall = &model.parts.walls[side];
         let color = wall
             .thermal_energy
-            .map(|own| if own >= kt { palette::HOT } else { palette::COLD })
+            .map(|own| if own > 1.01 * kt { palette::HOT } else { palette::COLD })
             .or(wall.can_move().then_some(palette::PART));
         color.into_iter().for_each(|color| sheet(side / 2, container.side(side), whole, color, 4.0));
     }

@@ -244,7 +244,9 @@ fn frame(picture: &Picture, pixels: Vec2) -> Frame {
         near: 0.1 * camera.distance(aspect),
         speed_colors: palette::SPEEDS.map(|color| palette::unit(color).extend(1.0).into()),
         by_species: (picture.coloring == Coloring::Species).into(),
-        is_flat: camera.is_flat().into(),
+        // Under a pixel, atoms would blink as they moved. A few can be drawn larger still without hiding each other.
+        least_radius: (0.12 * pixels.y / (picture.model.atoms() as f32).sqrt())
+            .clamp(0.8, 2.5 * picture.pixels_per_point.max(1.0)),
         fog_start,
         fog_depth,
     }

@@ -13,19 +13,13 @@ use crate::{
 /// Collisions for each atom after which a start has melted, and Z can be trusted.
 const SETTLED: f64 = 20.0;
 
-/// Equal spheres in a periodic cube.
-#[derive(Clone, Copy, Debug, Serialize)]
-pub struct Case {
-    pub engine: Engine,
-    pub atoms: u64,
-    pub packing: f64,
-}
-
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Row {
-    #[serde(flatten)]
-    pub case: Case,
+    pub scene: String,
+    pub engine: Engine,
+    pub atoms: usize,
+    pub packing: f64,
     pub collisions_per_second: f64,
     /// Seconds to place the atoms and ready the engine.
     pub start_up: f64,
@@ -38,34 +32,48 @@ pub struct Row {
     pub profile: Option<Profile>,
 }
 
-/// Warms up for at most `duration` of wall-clock time, and then times the engine for as long again.
-pub async fn time(case: Case, gpu: Option<&Gpu>, duration: Duration) -> Result<Row> {
-    if case.atoms == 0 || !(case.packing > 0.0 && case.packing < 1.0) {
+/// The plain gas: equal spheres or disks in a periodic box.
+pub fn plain_gas(atoms: u64, packing: f64, dimensions: usize) -> Result<Scene> {
+    if atoms == 0 || !(packing > 0.0 && packing < 1.0) {
         return Err(crate::Error::input("a benchmark needs at least one atom, and a packing between 0 and 1"));
     }
-    let set = vec![format!("box.packing={}", case.packing), format!("gas.0.count={}", case.atoms)];
-    let scene = Scene::load("fluid", &Overrides { set, ..Overrides::default() })?;
+    let set =
+        vec![format!("box.packing={packing}"), format!("box.dimensions={dimensions}"), format!("gas.0.count={atoms}")];
+    Scene::load("fluid", &Overrides { set, ..Overrides::default() })
+}
+
+/// Warms up for at most `duration` of wall-clock time, and then times the engine for as long again.
+/// The row carries `name`.
+pub async fn time(name: &str, scene: &Scene, engine: Engine, gpu: Option<&Gpu>, duration: Duration) -> Result<Row> {
     let (model, flight) = (scene.model(), scene.flight_time());
     let clock = Instant::now();
-    let mut simulation = Simulation::with_gpu(&scene, case.engine, gpu).await?;
+    let mut simulation = Simulation::with_gpu(scene, engine, gpu).await?;
     let start = simulation.read().await?;
     let start_up = clock.elapsed().as_secs_f64();
 
-    simulation.advance_within(SETTLED * flight, duration).await?;
+    simulation.advance_within((SETTLED * flight).min(0.5 * scene.until()), duration).await?;
     let from = simulation.read().await?;
     let clock = Instant::now();
-    simulation.advance_within(1e12 * flight, duration).await?;
+    // A scene that unfolds may not make sense past its end.
+    let end = if model.is_plain() && scene.actions().is_empty() { 1e12 * flight } else { scene.until() };
+    simulation.advance_within(end, duration).await?;
     let seconds = clock.elapsed().as_secs_f64();
     let to = simulation.read().await?;
     Ok(Row {
-        case: Case { engine: simulation.engine(), ..case },
+        scene: name.into(),
+        engine: simulation.engine(),
+        atoms: model.atoms(),
+        packing: model.packing(),
         collisions_per_second: (to.tally.pair_collisions - from.tally.pair_collisions) as f64 / seconds,
         start_up,
-        warm_up_collisions_per_atom: 2.0 * from.tally.pair_collisions as f64 / case.atoms as f64,
+        warm_up_collisions_per_atom: 2.0 * from.tally.pair_collisions as f64 / model.atoms() as f64,
         compressibility: Interval::between(&from, &to).compressibility,
-        compressibility_theory: theory::equilibrium(model, scene.thermal_energy()).ok().map(|gas| gas.compressibility),
+        compressibility_theory: super::equilibrium_energy(scene, simulation.model(), &from, to.time)
+            .and_then(|kt| theory::equilibrium(model, kt))
+            .ok()
+            .map(|gas| gas.compressibility),
         energy_drift: measure::energy_drift(&start, &to),
-        max_overlap: measure::max_overlap(model, &simulation.atoms().await?),
+        max_overlap: measure::max_overlap(simulation.model(), &simulation.atoms().await?),
         profile: simulation.profile().await?,
     })
 }

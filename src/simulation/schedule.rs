@@ -8,15 +8,11 @@ use crate::{
     Result,
     gpu::Gpu,
     grid,
-    model::{Action, Atom, Corner, Drive, Ledger, Segment},
+    model::{Action, Atom, Corner, Drive, Segment},
 };
 
 /// No atom gets this many times faster between two changes, unless a wall is crushing a jam.
 const RUNAWAY: f64 = 30.0;
-
-fn dissipation(ledger: &mut Ledger, gain: f64) {
-    ledger.dissipated -= gain;
-}
 
 impl Simulation {
     pub(super) async fn run(&mut self, until: f64, deadline: Option<Instant>) -> Result<()> {
@@ -33,7 +29,7 @@ impl Simulation {
             }
             if let Some(pair) = stuck {
                 let mut atoms = self.take_atoms().await?;
-                self.world.change(&mut atoms, dissipation, |world, atoms| Ok(world.join(atoms, pair)))?;
+                self.world.dissipate(&mut atoms, |world, atoms| world.join(atoms, pair));
                 self.restart_engine(&atoms).await?;
             } else if self.time < next {
                 return Ok(());
@@ -90,8 +86,7 @@ impl Simulation {
         // The GPU engine takes a kick in its stride. For the CPU engine, predicting afresh is all that a start costs.
         if self.gpu().is_none() {
             let mut atoms = self.take_atoms().await?;
-            self.world
-                .change(&mut atoms, dissipation, |world, atoms| Ok(world.kick(atoms, time_of_force, interval)))?;
+            self.world.dissipate(&mut atoms, |world, atoms| world.kick(atoms, time_of_force, interval));
             self.motion.drive(&mut self.world.model, time, interval, impulses);
             return self.restart_engine(&atoms).await;
         }

@@ -27,28 +27,26 @@ impl World {
         self.model.kinetic_energy(atoms) + self.model.potential_energy(atoms)
     }
 
-    /// Makes a change, and books the energy that it takes or gives.
-    pub fn change(
-        &mut self,
-        atoms: &mut Vec<Atom>,
-        book: fn(&mut Ledger, f64),
-        change: impl FnOnce(&mut Self, &mut Vec<Atom>) -> Result<()>,
-    ) -> Result<()> {
+    /// Makes a change, and returns what that gives, with the energy that it added.
+    fn gain<T>(&mut self, atoms: &mut Vec<Atom>, change: impl FnOnce(&mut Self, &mut Vec<Atom>) -> T) -> (T, f64) {
         let before = self.energy(atoms);
-        change(self, atoms)?;
-        let gain = self.energy(atoms) - before;
-        book(&mut self.ledger, gain);
-        Ok(())
+        (change(self, atoms), self.energy(atoms) - before)
+    }
+
+    /// Makes a change, and books the energy that it takes as dissipated.
+    pub fn dissipate(&mut self, atoms: &mut Vec<Atom>, change: impl FnOnce(&mut Self, &mut Vec<Atom>)) {
+        self.ledger.dissipated -= self.gain(atoms, change).1;
     }
 
     pub fn apply(&mut self, atoms: &mut Vec<Atom>, action: &Action) -> Result<()> {
-        let book: fn(&mut Ledger, f64) = match action {
+        let (applied, gain) = self.gain(atoms, |world, atoms| world.act(atoms, action));
+        match action {
             Action::Add { .. } | Action::Remove { .. } | Action::Temperature { .. } | Action::Heat { .. } => {
-                |ledger, gain| ledger.heat += gain
+                self.ledger.heat += gain
             }
-            _ => |ledger, gain| ledger.work += gain,
-        };
-        self.change(atoms, book, |world, atoms| world.act(atoms, action))
+            _ => self.ledger.work += gain,
+        }
+        applied
     }
 
     fn act(&mut self, atoms: &mut Vec<Atom>, action: &Action) -> Result<()> {
