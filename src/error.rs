@@ -13,11 +13,13 @@ pub enum Error {
     Input(Box<InputError>),
 
     #[error("the atoms are jammed: they collide without end while time stands still")]
-    #[diagnostic(help("a row of touching balls spans the box; leave a gap in it, or enlarge the box"))]
+    #[diagnostic(help(
+        "touching balls span the box, or something presses on them with nowhere to go; leave them more room"
+    ))]
     Jammed,
 
-    #[error("a moving wall has driven the atoms into a jam, and cannot go on")]
-    #[diagnostic(help("stop the wall sooner, with `to` or an action"))]
+    #[error("a moving wall or paddle has driven the atoms into a jam, and cannot go on")]
+    #[diagnostic(help("stop it sooner, with an action or, for a wall, with `to`"))]
     Crushed,
 
     #[error("no graphics adapter was found")]

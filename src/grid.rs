@@ -12,8 +12,6 @@ use crate::{
 const NOBODY: u32 = u32::MAX;
 /// The most atoms that are kept out of the cells for being much larger than the rest.
 const MAX_GIANTS: usize = 64;
-/// The image with no shift. Image `9 * (z + 1) + 3 * (y + 1) + (x + 1)` is shifted by (x, y, z) boxes.
-const HOME: i32 = 13;
 
 /// The radius that sets the size of a cell. Larger atoms are *giants*, which are few and are listed apart.
 pub fn ordinary_radius(model: &Model) -> f64 {
@@ -77,9 +75,20 @@ pub struct Site {
 /// The face through which an atom leaves its cell, numbered like the sides of the box.
 pub type Face = u8;
 
-/// Room for a search to list its finds in: each an atom and one of its periodic images.
-#[derive(Default)]
-pub struct Finds(Vec<(u32, u32)>);
+/// A row of cells along one axis: what it adds to a cell's index, and to the number of an image.
+#[derive(Clone, Copy)]
+struct Step {
+    index: u32,
+    image: u32,
+}
+
+/// The row beyond a wall. Its index is past every cell's.
+const OUTSIDE: Step = Step { index: 1 << 30, image: 0 };
+
+/// By how many boxes an image is shifted along each axis.
+fn turns_of(image: usize) -> IVec3 {
+    IVec3::new(image as i32 % 3, image as i32 / 3 % 3, image as i32 / 9) - 1
+}
 
 pub struct Grid {
     pub container: Container,
@@ -90,6 +99,8 @@ pub struct Grid {
     counts: IVec3,
     width: DVec3,
     shifts: [DVec3; 32],
+    /// For each axis, from the row before the first to the row after the last.
+    steps: [Vec<Step>; 3],
     /// The first atom of each cell. The others follow through `Site::next`.
     heads: Vec<u32>,
     cells: Vec<[i16; 3]>,
@@ -105,10 +116,20 @@ impl Grid {
     /// The same over another box than the model's, such as one that leaves room for walls to move out.
     pub fn within(container: Container, model: &Model, atoms: &[Atom], occupancy: f64) -> Self {
         let ordinary_radius = ordinary_radius(model);
-        let counts = cell_counts(&container, 2.0 * ordinary_radius, atoms.len() as f64 / occupancy);
+        let counts =
+            cell_counts(&container, 2.0 * ordinary_radius, (atoms.len() as f64 / occupancy).min(OUTSIDE.index.into()));
         let site =
             |a: &Atom| Site { position: a.position, velocity: a.velocity, since: 0.0, kind: a.kind, next: NOBODY };
-        let shift = |image: usize| IVec3::new(image as i32 % 3, image as i32 / 3 % 3, image as i32 / 9) - 1;
+        let steps = |axis: usize| {
+            let (count, stride) = (counts[axis], [1, counts.x, counts.x * counts.y][axis]);
+            let step = |row: i32| match (row.div_euclid(count), container.periodic[axis]) {
+                (-1 | 1, false) => OUTSIDE,
+                (turn, _) => {
+                    Step { index: (row.rem_euclid(count) * stride) as u32, image: (turn + 1) as u32 * [1, 3, 9][axis] }
+                }
+            };
+            (-1..=count).map(step).collect()
+        };
         let mut grid = Self {
             container,
             sites: atoms.iter().map(site).collect(),
@@ -116,7 +137,8 @@ impl Grid {
             ordinary_radius,
             counts,
             width: container.size / counts.as_dvec3(),
-            shifts: std::array::from_fn(|image| shift(image).as_dvec3() * container.size),
+            shifts: std::array::from_fn(|image| turns_of(image).as_dvec3() * container.size),
+            steps: [0, 1, 2].map(steps),
             heads: vec![NOBODY; counts.element_product() as usize],
             cells: vec![[0; 3]; atoms.len()],
             giants: Vec::new(),
@@ -230,44 +252,58 @@ impl Grid {
         self.link(i, cell);
     }
 
-    /// Visits every atom that could touch atom `i` while both stay in their cells, with the shift of its image.
-    /// If `i` has just `entered` through a face, atoms that it could already touch before may be left out.
+    /// Visits every other atom that could touch atom `i` while both stay in their cells, with the shift of its image.
     #[inline]
-    pub fn search(
-        &self,
-        i: usize,
-        entered: Option<Face>,
-        finds: &mut Finds,
-        mut visit: impl FnMut(usize, &Site, DVec3),
-    ) {
-        let cell = self.cell(i);
-        let mut reach = IVec3::new(1, 1, i32::from(self.container.dimensions == 3));
-        if !self.giants.is_empty() {
-            self.search_giants(i, &mut visit);
-            reach = self.reach(self.radius(i) + self.ordinary_radius).max(reach);
-        }
-        let (mut low, mut high) = (cell - reach, cell + reach);
-        if let Some(face) = entered {
-            let axis = usize::from(face / 2);
-            let layer = if face % 2 == 1 { high[axis] } else { low[axis] };
-            (low[axis], high[axis]) = (layer, layer);
-        }
-        let mut found = self.list_heads(low, high, &mut finds.0);
-        // Each atom appends the next of its cell. That leaves one loop with no branch that depends on the data,
-        // where a loop over each cell's list would be mispredicted at almost every cell.
-        let list = &mut finds.0;
-        let mut done = 0;
-        while done < found {
-            let (j, image) = list[done];
-            let site = &self.sites[j as usize];
-            if found == list.len() {
-                list.resize(2 * found, (NOBODY, 0));
+    pub fn search(&self, i: usize, mut visit: impl FnMut(usize, &Site, DVec3)) {
+        self.search_with_self(i, None, |j, site, shift| {
+            if j != i {
+                visit(j, site, shift);
             }
-            list[found] = (site.next, image);
-            found += usize::from(site.next != NOBODY);
-            done += 1;
-            if j as usize != i {
-                visit(j as usize, site, self.shifts[image as usize % 32]);
+        });
+    }
+
+    /// The same, but it may visit `i` too, which spares a branch.
+    /// If that has just `entered` through a face, atoms that it could already touch before may be left out.
+    #[inline]
+    pub fn search_with_self(&self, i: usize, entered: Option<Face>, mut visit: impl FnMut(usize, &Site, DVec3)) {
+        if !self.giants.is_empty() {
+            let mut far = Vec::new();
+            self.list_far(i, &mut far);
+            far.into_iter().for_each(|(j, image)| visit(j, &self.sites[j], self.shifts[image]));
+            if self.is_giant(i) {
+                return;
+            }
+        }
+        // The cells around, as sheets of three by three across one axis.
+        let (across, layers) = match entered {
+            Some(face) => (usize::from(face / 2), 2 * usize::from(face % 2)..2 * usize::from(face % 2) + 1),
+            None => (2, if self.container.dimensions == 3 { 0..3 } else { 1..2 }),
+        };
+        let steps =
+            |axis: usize| self.steps[axis][self.cells[i][axis] as usize..].first_chunk::<3>().unwrap_or(&[OUTSIDE; 3]);
+        let (rows, columns) = (steps([1, 2, 0][across]), steps([2, 0, 1][across]));
+        let (mut atoms, mut images, mut occupied) = ([NOBODY; 32], [0_u8; 32], 0_u32);
+        for (sheet, layer) in steps(across)[layers].iter().enumerate() {
+            let mut own = 0;
+            for k in 0..9 {
+                let (row, column, slot) = (rows[k / 3], columns[k % 3], (9 * sheet + k) % 32);
+                atoms[slot] = *self.heads.get((layer.index + row.index + column.index) as usize).unwrap_or(&NOBODY);
+                images[slot] = (layer.image + row.image + column.image) as u8;
+                own |= u32::from(atoms[slot] != NOBODY) << k;
+            }
+            occupied |= own << (9 * sheet);
+        }
+        // The first atom of every cell, then the second, and so on. A walk along each cell's list in turn would be
+        // mispredicted at almost every cell, and would wait for each cache miss before it began the next.
+        while occupied != 0 {
+            let mut left = std::mem::take(&mut occupied);
+            while left != 0 {
+                let slot = left.trailing_zeros() as usize % 32;
+                left &= left - 1;
+                let (j, site) = (atoms[slot] as usize, &self.sites[atoms[slot] as usize]);
+                atoms[slot] = site.next;
+                occupied |= u32::from(site.next != NOBODY) << slot;
+                visit(j, site, self.shifts[usize::from(images[slot]) % 32]);
             }
         }
     }
@@ -278,61 +314,30 @@ impl Grid {
         if self.container.dimensions == 3 { reach } else { reach.with_z(0) }
     }
 
-    /// Lists the first atom of each occupied cell from `low` to `high`, and returns how many there are.
-    #[inline]
-    fn list_heads(&self, low: IVec3, high: IVec3, list: &mut Vec<(u32, u32)>) -> usize {
-        let room = (high - low + 1).element_product() as usize + 1;
-        if list.len() < room {
-            list.resize(room, (NOBODY, 0));
-        }
-        let mut found = 0;
-        let mut add = |head: u32, image: i32| {
-            list[found] = (head, image as u32);
-            found += usize::from(head != NOBODY);
-        };
-        let inside = low.cmpge(IVec3::ZERO).all() && high.cmplt(self.counts).all();
-        if inside {
-            for z in low.z..high.z + 1 {
-                for y in low.y..high.y + 1 {
-                    let row = self.index(IVec3::new(low.x, y, z));
-                    self.heads[row..row + (high.x - low.x + 1) as usize].iter().for_each(|&head| add(head, HOME));
-                }
-            }
-            return found;
-        }
-        let along = |axis: usize| {
-            let count = self.counts[axis];
-            let range = match self.container.periodic[axis] {
-                true => low[axis]..high[axis] + 1,
-                false => low[axis].max(0)..(high[axis] + 1).min(count),
-            };
-            range.map(move |c| {
-                let turn = i32::from(c >= count) - i32::from(c < 0);
-                (c - turn * count, turn)
-            })
-        };
-        for (z, z_turn) in along(2) {
-            for (y, y_turn) in along(1) {
-                for (x, x_turn) in along(0) {
-                    add(self.heads[self.index(IVec3::new(x, y, z))], HOME + 9 * z_turn + 3 * y_turn + x_turn);
-                }
-            }
-        }
-        found
-    }
-
+    /// Lists, with their images, the giants in reach of an atom; and if it is one itself, all other atoms in reach.
     #[cold]
-    fn search_giants(&self, i: usize, visit: &mut impl FnMut(usize, &Site, DVec3)) {
-        for giant in self.giants.iter().map(|&giant| giant as usize).filter(|&giant| giant != i) {
-            let (apart, reach) = (self.cell(giant) - self.cell(i), self.reach(self.radius(i) + self.radius(giant)));
-            let turns = |axis: usize| {
-                let most = i32::from(self.container.periodic[axis]);
-                (-most..=most).filter(move |turn| (apart[axis] + turn * self.counts[axis]).abs() <= reach[axis])
-            };
-            for z in turns(2) {
-                for y in turns(1) {
-                    for x in turns(0) {
-                        visit(giant, &self.sites[giant], self.shifts[(HOME + 9 * z + 3 * y + x) as usize]);
+    fn list_far(&self, i: usize, list: &mut Vec<(usize, usize)>) {
+        let cell = self.cell(i);
+        let images = (0..27).map(|image| (image, turns_of(image)));
+        let exists = |turns: IVec3| (0..3).all(|axis| turns[axis] == 0 || self.container.periodic[axis]);
+        for giant in self.giants.iter().map(|&giant| giant as usize) {
+            let (apart, reach) = (self.cell(giant) - cell, self.reach(self.radius(i) + self.radius(giant)));
+            // Most atoms are far from every image.
+            if apart.abs().min(self.counts - apart.abs()).cmple(reach).all() {
+                let in_reach = |turns: IVec3| exists(turns) && (apart + turns * self.counts).abs().cmple(reach).all();
+                list.extend(images.clone().filter(|image| in_reach(image.1)).map(|image| (giant, image.0)));
+            }
+        }
+        let reach = self.reach(self.radius(i) + self.ordinary_radius);
+        for (image, turns) in images.take_while(|_| self.is_giant(i)).filter(|image| exists(image.1)) {
+            let middle = cell - turns * self.counts;
+            let (low, high) = ((middle - reach).max(IVec3::ZERO), (middle + reach).min(self.counts - 1));
+            for (z, y) in (low.z..=high.z).flat_map(|z| (low.y..=high.y).map(move |y| (z, y))) {
+                for x in low.x..=high.x {
+                    let mut j = self.heads[self.index(IVec3::new(x, y, z))];
+                    while j != NOBODY {
+                        list.push((j as usize, image));
+                        j = self.sites[j as usize].next;
                     }
                 }
             }
@@ -341,11 +346,10 @@ impl Grid {
 
     /// The pair that overlaps most, and by what fraction of its contact distance.
     pub fn deepest_overlap(&self) -> Option<(f64, [usize; 2])> {
-        let mut finds = Finds::default();
         let mut closest = (1.0, None);
         for (i, me) in self.sites.iter().enumerate() {
             let radius = self.radius(i);
-            self.search(i, None, &mut finds, |j, other, shift| {
+            self.search(i, |j, other, shift| {
                 let contact = (radius + self.radii[other.kind as usize]).powi(2);
                 let distance = (other.position + shift).distance_squared(me.position);
                 if distance < closest.0 * contact {

@@ -46,6 +46,15 @@ on_both_engines! {
         }
     }
 
+    fn energy_that_comes_and_goes_is_no_drift(engine) {
+        for text in [
+            "box.size=10\ngas={count=50,mass=1,radius=0.5,temperature=0}\naction=[{at=1,temperature=2},{at=3,temperature=0}]",
+            "box.size=10\nball={position=[5,5,5],mass=1,radius=0.5,drag=3}\naction={at=0.1,nudge=0,velocity=[1,0,0]}",
+        ] {
+            assert!(summary(&written(&format!("{text}\nrun.until=4")), engine).energy_drift.abs() < 1e-5);
+        }
+    }
+
     fn added_atoms_land_in_their_region(engine) {
         let atoms = Trial::of(&format!("{GAS}\naction={{at=1,add=40,region=[[0,0,0],[3,10,10]]}}"), engine).at(1.0).atoms;
         assert!(atoms.len() == 140 && atoms[100..].iter().all(|atom| atom.position.x <= 2.5));
@@ -74,4 +83,9 @@ fn balls_that_stick_move_on_as_one() {
     let run = summary(&written(&format!("box.size=[20,10]\n{balls}\nrun.until=2")), Engine::Cpu);
     assert_eq!((run.atoms, &run.balls[0].velocity, &run.balls[1].velocity), (1, &vec![1.0, 0.0], &vec![1.0, 0.0]));
     assert!((run.ledger.dissipated - 3.0).abs() < 1e-12);
+    let nudged = summary(
+        &written(&format!("box.size=[20,10]\n{balls}\nrun.until=2\naction={{at=1.5,nudge=1,velocity=[0,1]}}")),
+        Engine::Cpu,
+    );
+    assert_eq!(nudged.balls[1].velocity, [1.0, 1.0]);
 }

@@ -67,6 +67,21 @@ on_both_engines! {
         assert!((mean - 50.0).abs() < 1.5, "{mean}");
     }
 
+    fn a_light_piston_neither_heats_the_gas_nor_misleads_a_thermal_wall(engine) {
+        let scene = |wall: &str| written(&format!("box.size=[20,8]\ngas={{count=30,mass=1,radius=0.2,temperature=1}}\nwall={{side='x+',mass=10,load=0.2{wall}}}\nrun.until={}", by_engine(engine, 6000, 100)));
+        let mut trial = Trial::new(&scene("").start().unwrap(), engine);
+        let last = trial.at(scene("").until()).reading;
+        let total = last.kinetic_energy + 5.0 * trial.simulation.model().parts.walls[1].velocity.powi(2) + 1.6 * last.container.size.x;
+        // Within the piston's own thermal energy.
+        assert!((total - 62.0).abs() < 0.5, "{total}");
+        assert_measures(summary(&scene(",temperature=1"), engine).temperature, 1.0, 0.0, by_engine(engine, 0.03, 0.1));
+    }
+
+    fn a_wall_sent_away_from_its_end_is_refused(engine) {
+        let mut trial = Trial::of(&format!("box.size=10\n{GAS}\naction={{at=1,wall='x+',velocity=1,to=5}}"), engine);
+        assert!(block_on(trial.simulation.advance(2.0)).unwrap_err().to_string().contains("away from its `to`"));
+    }
+
     fn a_piston_driven_into_a_jam_stops_with_a_message(engine) {
         for (scene, speed) in [("box.size=[6,5,5]\ngas={count=40,mass=1,radius=0.5,temperature=1}", 0.5), ("box.size=4\nball={position=[1,1,1],mass=1,radius=0.5}", 1.0)] {
             let mut trial = Trial::of(&format!("{scene}\nwall={{side='x+',velocity=-{speed}}}"), engine);
@@ -117,6 +132,20 @@ fn a_ball_comes_to_rest_between_two_pegs() {
     )
     .at(60.0);
     assert_near(state.atoms[0].position, [5.0, 3.0 + 0.51f64.sqrt(), 0.0], 3e-3);
+}
+
+#[test]
+fn friction_holds_a_ball_on_a_gentle_slope() {
+    let state =
+        Trial::of("box={size=[9,9],gravity=[0,-0.5]}\nball={position=[4,4],mass=1,radius=0.5,friction=1}", Engine::Cpu)
+            .at(100.0);
+    assert_near(state.atoms[0].position, [4.0, 4.0, 0.0], 1e-5);
+}
+
+#[test]
+fn a_wall_cannot_push_a_ball_off_its_tether() {
+    let text = "box.size=[20,10]\nball={position=[10,5],mass=1,radius=0.5,tether=[8,5]}\nwall={side='x-',velocity=1}";
+    assert!(block_on(Trial::of(text, Engine::Cpu).simulation.advance(15.0)).is_err());
 }
 
 #[test]

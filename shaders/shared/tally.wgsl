@@ -53,7 +53,7 @@ fn book_wall_bounce(before: vec3<f32>, after: Leg, kind: Kind) {
     }
     let wall = control.parts.walls[surface];
     let work = -push * (wall.velocity + 0.5 * push * wall.recoil);
-    add_sum(WORK, work);
+    add_sum(WALL_WORK + DIGITS * surface, work);
     if wall.thermal_energy > 0.0 {
         add_sum(WALL_HEAT + DIGITS * surface, gain - work);
     } else if guarded || wall.restitution * kind.restitution < 1.0 {

@@ -96,6 +96,7 @@ fn wall_bounce(me: Leg, id: u32, kind: Kind, hit: Hit) -> Leg {
     wall.restitution *= kind.restitution;
     let fallen = control.parts.gravity * (f32(hit.tick) * tick_time);
     let approach = outward(face) * (me.velocity[axis] + fallen[axis] - wall.velocity);
+    let give = kind.mass * wall.recoil;
     var along = me.velocity;
     var away = rebound(approach, wall.restitution, outward(face) * control.parts.gravity[axis] > 0.0);
     if wall.thermal_energy > 0.0 {
@@ -104,14 +105,13 @@ fn wall_bounce(me: Leg, id: u32, kind: Kind, hit: Hit) -> Leg {
         let speeds = sqrt(-2.0 * wall.thermal_energy / kind.mass * min(log(random.xy), vec2(-1e-9)));
         let angle = 6.2831853 * random.z - 3.14159265;
         let second = vec3(0u, 1u, 2u) == vec3((axis + 1u) % 3u);
-        away = speeds.x;
+        away = speeds.x * sqrt(1.0 + give);
         along = select(vec3(0.0), speeds.y * select(vec3(sin(angle)), vec3(cos(angle)), second), setup.unit > vec3(0.0)) - fallen;
-    } else {
-        if away > wall.restitution * approach { leg.tick |= GUARDED; }
-        // A piston gives way. It learns of that only at its next kick, so the atom must still leave it now.
-        let give = kind.mass * wall.recoil;
-        if give > 0.0 { away = max((away - give * approach) / (1.0 + give), 0.5 * min(away, control.parts.rest_speed)); }
+    } else if away > wall.restitution * approach {
+        leg.tick |= GUARDED;
     }
+    // A piston gives way. It learns of that only at its next kick, so the atom must still leave it now.
+    if give > 0.0 { away = max((away - give * approach) / (1.0 + give), 0.5 * min(away, control.parts.rest_speed)); }
     leg.velocity = select(along, wall.velocity - outward(face) * abs(away) - fallen, normal);
     return leg;
 }

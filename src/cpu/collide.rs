@@ -17,12 +17,11 @@ pub fn wait_for_pair(r: DVec3, v: DVec3, contact: f64, noise: f64) -> f64 {
     let approach = r.dot(v);
     let gap = r.length_squared() - contact * contact;
     let discriminant = approach * approach - v.length_squared() * gap;
-    // One test in place of two: each alone is a coin toss for the branch predictor, but both rarely pass.
-    if (-approach - noise * contact).min(discriminant) > 0.0 {
-        (gap / (discriminant.sqrt() - approach)).max(0.0)
-    } else {
-        f64::INFINITY
-    }
+    // A root for every pair costs less than a branch, which would often be mispredicted.
+    let wait = gap / (discriminant.abs().sqrt() - approach);
+    let meets = (-approach > noise * contact) & (discriminant > 0.0);
+    let never = u64::from(meets).wrapping_sub(1) & f64::INFINITY.to_bits();
+    f64::from_bits(never | (u64::from(meets).wrapping_neg() & if wait > 0.0 { wait } else { 0.0 }.to_bits()))
 }
 
 /// How long until an atom in straight flight meets a still wall, and which.

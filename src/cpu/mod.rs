@@ -16,12 +16,14 @@ use web_time::Instant;
 use crate::{
     Error, Result,
     flight::Flight,
-    grid::{Face, Finds, Grid, Site},
+    grid::{Face, Grid, Site},
     model::{Atom, BIN_WIDTH, Corner, Model, Reading, SPEED_BINS, Segment, Tally},
 };
 use queue::Queue;
 use surfaces::Surface;
 
+/// Atoms in a cell, in a thin gas. Fewer mean more crossings, and more mean more neighbours to test at each.
+const OCCUPANCY: f64 = 0.25;
 /// Events between two looks at the wall clock.
 const STRIDE: u64 = 1024;
 
@@ -55,7 +57,6 @@ pub struct CpuEngine {
     speed_limit: f64,
     rng: ChaCha8Rng,
     grid: Grid,
-    finds: Finds,
     forecasts: Vec<Forecast>,
     queue: Queue,
     /// Event times count from here, so that they stay precise however long the run.
@@ -86,16 +87,13 @@ impl CpuEngine {
             exit: None,
             has_trail: false,
         };
-        // In a thin gas most events are cell crossings, so larger cells pay.
-        let occupancy = if model.packing() < 0.02 { 1.5 } else { 0.5 };
         let mut engine = Self {
             model: model.clone(),
             began: time,
             has_parts: !model.is_plain(),
             speed_limit: segment.speed_limit,
             rng: ChaCha8Rng::seed_from_u64(segment.seed),
-            grid: Grid::within(segment.frame, model, atoms, occupancy / segment.crowding),
-            finds: Finds::default(),
+            grid: Grid::within(segment.frame, model, atoms, OCCUPANCY / segment.crowding),
             forecasts: vec![idle; atoms.len()],
             queue: Queue::new(std::iter::empty()),
             epoch: time,
@@ -193,16 +191,15 @@ impl CpuEngine {
             (forecast.hit_time, forecast.partner) = (now + wait.max(0.0), Partner::Surface(surface));
         }
         // All atoms fall alike, so relative to each other they fly straight.
-        let mut first = (forecast.hit_time, None);
-        grid.search(i, entered, &mut self.finds, |j, site, shift| {
+        let mut first = (forecast.hit_time, i);
+        grid.search_with_self(i, entered, |j, site, shift| {
             let other = Self::flight::<PARTS>(gravity, site, now);
             let (r, v) = (other.position + shift - me.position, other.velocity - me.velocity);
             let time = now + collide::wait_for_pair(r, v, radius + grid.radii[site.kind as usize], noise);
-            if time < first.0 {
-                first = (time, Some(j));
-            }
+            first = std::hint::select_unpredictable(time < first.0, (time, j), first);
         });
-        if let (time, Some(j)) = first {
+        let (time, j) = first;
+        if j != i {
             (forecast.hit_time, forecast.partner) =
                 (time, Partner::Atom { id: j as u32, hits: self.forecasts[j].hits });
         }

@@ -103,19 +103,19 @@ pub fn bounce(
     let approach = before.dot(outward) - wall.velocity;
     let mut along = before - outward * before.dot(outward);
     let (mut away, guarded) = rebound(approach, restitution, parts.rest_speed, parts.gravity.dot(outward) > 0.0);
+    let give = mass * wall.recoil();
     if let Some(kt) = wall.thermal_energy {
         // Fast atoms leave a gas more often than slow ones, so the speed across the wall is not Gaussian.
         let thermal = (kt / mass).sqrt();
-        away = thermal * (2.0 * rng.sample::<f64, _>(Exp1)).sqrt();
+        away = thermal * (2.0 * (1.0 + give) * rng.sample::<f64, _>(Exp1)).sqrt();
         for axis in model.container.axes().filter(|&axis| outward[axis] == 0.0) {
             along[axis] = thermal * rng.sample::<f64, _>(StandardNormal);
         }
     } else {
-        // A piston gives way. It learns of that only at its next kick, so the atom must still leave it now.
-        let give = mass * wall.recoil();
-        away = ((away - give * approach) / (1.0 + give)).max(0.5 * away.min(parts.rest_speed));
         tally.guarded_collisions += u64::from(guarded);
     }
+    // A piston gives way. It learns of that only at its next kick, so the atom must still leave it now.
+    away = ((away - give * approach) / (1.0 + give)).max(0.5 * away.min(parts.rest_speed));
     let after = along + outward * (wall.velocity - away);
 
     let impulse = mass * (approach + away);
@@ -130,6 +130,7 @@ pub fn bounce(
                 None => impulse,
                 Some(plate) => impulse * sign(face) * f64::from(usize::from(face / 2) == parts.plates[plate].axis),
             };
+            tally.wall_work.get_mut(surface).into_iter().for_each(|total| *total += work);
             if wall.thermal_energy.is_some() {
                 tally.wall_heat[surface] += gain - work;
                 tally.ledger.heat += gain - work;

@@ -294,9 +294,10 @@ impl GpuEngine {
         let momentum = |first, k| control.sum(first + k * records::DIGITS) * scale.momentum();
         let histogram = |species| std::array::from_fn(|bin| count(records::SPEEDS + species * SPEED_BINS + bin));
         let energy = |first, k| control.sum(first + k * records::DIGITS) * scale.energy();
-        let wall_heat = std::array::from_fn(|side| energy(records::WALL_HEAT, side));
+        let [wall_work, wall_heat] =
+            [records::WALL_WORK, records::WALL_HEAT].map(|first| std::array::from_fn(|side| energy(first, side)));
         let ledger = Ledger {
-            work: energy(records::WORK, 0),
+            work: wall_work.iter().sum(),
             heat: wall_heat.iter().sum(),
             dissipated: energy(records::DISSIPATED, 0),
         };
@@ -309,6 +310,7 @@ impl GpuEngine {
                 virial: momentum(records::VIRIAL, 0) * scale.length,
                 wall_collisions: std::array::from_fn(|side| count(records::WALL_BOUNCES + side)),
                 wall_impulse: std::array::from_fn(|side| momentum(records::WALL_IMPULSE, side)),
+                wall_work,
                 wall_heat,
                 obstacle_collisions: 0,
                 guarded_collisions: count(records::GUARDED_BOUNCES) / 2,

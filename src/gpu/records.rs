@@ -18,13 +18,13 @@ pub const GUARDED_BOUNCES: usize = 11;
 pub const VIRIAL: usize = 16;
 pub const WALL_IMPULSE: usize = 24;
 pub const WALL_HEAT: usize = 104;
-pub const WORK: usize = 152;
-pub const DISSIPATED: usize = 160;
-pub const CLOCK: usize = 168;
-pub const ENERGY: usize = 176;
-pub const POTENTIAL: usize = 184;
-pub const MOMENTUM: usize = 192;
-pub const SPEEDS: usize = 216;
+pub const WALL_WORK: usize = 152;
+pub const DISSIPATED: usize = 200;
+pub const CLOCK: usize = 208;
+pub const ENERGY: usize = 216;
+pub const POTENTIAL: usize = 224;
+pub const MOMENTUM: usize = 232;
+pub const SPEEDS: usize = 256;
 pub const PAGE: usize = SPEEDS + MAX_SPECIES * SPEED_BINS;
 
 /// Declares records that are shared with the shaders, and lists their fields for the test that compares the two.

@@ -83,7 +83,7 @@ fn constants_have_the_same_value_on_both_sides() {
         ("GUARDED_BOUNCES", GUARDED_BOUNCES),
         ("VIRIAL", VIRIAL),
         ("WALL_HEAT", WALL_HEAT),
-        ("WORK", WORK),
+        ("WALL_WORK", WALL_WORK),
         ("DISSIPATED", DISSIPATED),
         ("POTENTIAL", POTENTIAL),
         ("WALL_IMPULSE", WALL_IMPULSE),

@@ -49,18 +49,15 @@ impl Interval {
 }
 
 /// The change of energy between two readings that work, heat and dissipation do not account for,
-/// as a fraction of the larger of their energies.
+/// as a fraction of the largest energy that the atoms have had or that is in the ledger.
 pub fn energy_drift(from: &Reading, to: &Reading) -> f64 {
     let ledger = to.tally.since(&from.tally).ledger;
     let change = (to.kinetic_energy - from.kinetic_energy) + (to.potential_energy - from.potential_energy);
     let unbooked = change - ledger.work - ledger.heat + ledger.dissipated;
     let size = |reading: &Reading| reading.kinetic_energy + reading.potential_energy.abs();
-    let scale = size(from).max(size(to));
-    if unbooked == 0.0 {
-        0.0
-    } else {
-        unbooked / if scale > 0.0 { scale } else { ledger.dissipated.abs().max(ledger.work.abs()) }
-    }
+    let scales =
+        [size(from), size(to), to.greatest_energy, ledger.work.abs(), ledger.heat.abs(), ledger.dissipated.abs()];
+    if unbooked == 0.0 { 0.0 } else { unbooked / scales.into_iter().fold(0.0, f64::max) }
 }
 
 /// The deepest overlap of any pair, as a fraction of its contact distance.

@@ -196,7 +196,7 @@ impl Model {
 
     /// The sum of a property over all atoms.
     pub fn total(&self, property: impl Fn(&Kind) -> f64) -> f64 {
-        self.present().map(|kind| kind.count as f64 * property(kind)).sum()
+        self.present().fold(0.0, |sum, kind| sum + kind.count as f64 * property(kind))
     }
 
     /// The least and the greatest value of a property among the atoms.
@@ -317,7 +317,8 @@ pub struct Tally {
     pub wall_collisions: [u64; SURFACES],
     /// The momentum given to each: outwards for a side, and up its axis for a plate.
     pub wall_impulse: [f64; SURFACES],
-    /// The heat that each side has given.
+    /// The work that each side has done, and the heat that it has given.
+    pub wall_work: [f64; 6],
     pub wall_heat: [f64; 6],
     pub obstacle_collisions: u64,
     /// Hits whose rebound the guard against inelastic collapse has raised.
@@ -335,6 +336,7 @@ impl Tally {
             virial: sum(self.virial, other.virial),
             wall_collisions: std::array::from_fn(|k| count(self.wall_collisions[k], other.wall_collisions[k])),
             wall_impulse: std::array::from_fn(|k| sum(self.wall_impulse[k], other.wall_impulse[k])),
+            wall_work: std::array::from_fn(|k| sum(self.wall_work[k], other.wall_work[k])),
             wall_heat: std::array::from_fn(|k| sum(self.wall_heat[k], other.wall_heat[k])),
             obstacle_collisions: count(self.obstacle_collisions, other.obstacle_collisions),
             guarded_collisions: count(self.guarded_collisions, other.guarded_collisions),
@@ -374,6 +376,8 @@ pub struct Reading {
     pub kinetic_energy: f64,
     /// The energy of height, counted from the point 0.
     pub potential_energy: f64,
+    /// The most energy that the atoms have been given at once: at the start, or by an action.
+    pub greatest_energy: f64,
     pub momentum: DVec3,
     /// One histogram for each species.
     pub speeds: Vec<Histogram>,

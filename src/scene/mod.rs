@@ -242,6 +242,10 @@ impl Scene {
         self.gases.iter().map(|gas| gas.region.map(|region| region.within(&self.model.container)))
     }
 
+    pub fn drifts(&self) -> bool {
+        self.gases.iter().any(|gas| gas.velocity != DVec3::ZERO)
+    }
+
     pub fn gas_atoms(&self) -> usize {
         self.model.atoms() - self.balls.len()
     }

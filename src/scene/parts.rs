@@ -15,7 +15,7 @@ pub const WALL_KEYS: [&str; 9] =
 /// Each ball is tested against every obstacle.
 const MAX_OBSTACLES: usize = 4096;
 /// A piston must outweigh the atoms by this much, for its kicks to stand in for their hits.
-const PISTON_MASS: f64 = 4.0;
+const PISTON_MASS: f64 = 10.0;
 
 pub fn read(
     model: &mut Model,
@@ -70,9 +70,17 @@ pub fn read(
         if length == 0.0 {
             return Err(field.error("this is the pivot, which must be away from the ball"));
         }
+        if !model.parts.tethers.is_empty() && model.kinds.iter().any(|kind| kind.sticky) {
+            return Err(field.error("a scene with sticky balls can have only one tether"));
+        }
         model.parts.tethers.push(Tether { ball, pivot, length });
     }
     Ok(())
+}
+
+pub fn check_piston(model: &Model, mass: f64) -> std::result::Result<(), String> {
+    let too_light = model.kinds.iter().any(|kind| mass < PISTON_MASS * kind.mass);
+    if too_light { Err(format!("a piston must be at least {PISTON_MASS} times as heavy as any atom")) } else { Ok(()) }
 }
 
 /// Passes a field on, if the box has no periodic axis for its part to be cut by.
@@ -124,11 +132,8 @@ pub fn wall_changes(table: &Section, side: usize, model: &Model, at_start: bool)
         }),
         [.., true] => {
             let mass = table.need("mass")?.positive(Mass)?;
-            if model.kinds.iter().any(|kind| mass < PISTON_MASS * kind.mass) {
-                return Err(table
-                    .need("mass")?
-                    .error(format!("a piston must be at least {PISTON_MASS} times as heavy as any atom")));
-            }
+            let field = table.need("mass")?;
+            check_piston(model, mass).map_err(|message| field.error(message))?;
             let load =
                 table.optional("load", |field| field.not_negative(Quantity::pressure(model.container.dimensions)))?;
             Some(Drive::Piston { mass, load: load.unwrap_or(0.0) })

@@ -215,10 +215,6 @@ pub fn region(field: Field, container: &Container) -> Result<Container> {
             .filter(|_| field.items().all(Field::is_list))
             .unwrap_or_else(|| field.error("write two opposite corners, as in [[0, 0, 0], [5, 5, 5]]")));
     };
-    let slack = 1e-9 * container.size;
-    if !container.contains(a.min(b) + slack) || !container.contains(a.max(b) - slack) {
-        return Err(field.error("this reaches outside the box"));
-    }
     Ok(Container { origin: a.min(b), size: (a - b).abs(), ..*container })
 }
 
@@ -232,7 +228,12 @@ fn gas(table: &Section, index: usize, container: &Container) -> Result<Gas> {
         temperature: table.need("temperature")?.not_negative(Temperature)?,
         speeds: speeds.unwrap_or_default(),
         trails: table.optional("trails", Field::count)?.unwrap_or(0) as usize,
-        region: table.optional("region", |field| region(field, container))?,
+        region: table.optional("region", |field| {
+            let (region, slack) = (region(field, container)?, 1e-9 * container.size);
+            let inside =
+                container.contains(region.origin + slack) && container.contains(region.origin + region.size - slack);
+            if inside { Ok(region) } else { Err(field.error("this reaches outside the box")) }
+        })?,
         velocity: table.optional("velocity", |field| field.vector(Speed, container.dimensions))?.unwrap_or_default(),
         on_lattice: table
             .optional("lattice", |field| field.choice(&[(lattice, true), ("none", false)]))?

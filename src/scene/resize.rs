@@ -1,6 +1,6 @@
 //! The same scene with another number of atoms.
 
-use super::{Scene, checked_count};
+use super::{Scene, checked_count, parts::check_piston};
 use crate::{
     Error, Result,
     model::{Action, Container, Drive},
@@ -70,7 +70,14 @@ impl Scene {
         let (side, parts) = (growth.side, &mut scene.model.parts);
         growth.container(&mut scene.model.container);
         scene.gases.iter_mut().flat_map(|gas| &mut gas.region).for_each(|region| growth.container(region));
-        scene.balls.iter_mut().for_each(|ball| ball.position *= side);
+        for (ball, kind) in scene.balls.iter_mut().zip(&scene.model.kinds) {
+            ball.position *= side;
+            // A ball keeps its size, so in a smaller box one that lay against a wall would be in it.
+            for axis in scene.model.container.walled_axes().filter(|_| side < 1.0) {
+                ball.position[axis] =
+                    ball.position[axis].min(scene.model.container.size[axis] - kind.radius).max(kind.radius);
+            }
+        }
         parts.gravity /= side;
         parts.walls.iter_mut().for_each(|wall| growth.drive(&mut wall.drive));
         parts.plates.iter_mut().for_each(|plate| (plate.center, plate.half) = (plate.center * side, plate.half * side));
@@ -95,6 +102,25 @@ impl Scene {
             }
             scene.view.time_speed = self.view.time_speed.map(|speed| speed * side);
         }
+        scene
+            .check_resized()
+            .map_err(|why| Error::input(format!("the scene cannot be resized to {atoms} atoms: {why}")))?;
         Ok(scene)
+    }
+
+    fn check_resized(&self) -> std::result::Result<(), String> {
+        let mut drives: Vec<_> = self.model.parts.walls.iter().map(|wall| wall.drive).collect();
+        for timed in &self.actions {
+            match timed.action {
+                Action::MoveWall { drive, .. } => drives.push(drive),
+                Action::Nudge { atom, .. } if atom >= self.model.atoms() => {
+                    return Err(format!("an action nudges atom {atom}"));
+                }
+                _ => {}
+            }
+        }
+        drives.into_iter().try_for_each(|drive| {
+            if let Drive::Piston { mass, .. } = drive { check_piston(&self.model, mass) } else { Ok(()) }
+        })
     }
 }

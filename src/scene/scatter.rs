@@ -4,7 +4,7 @@ use glam::DVec3;
 use rand::{RngExt, rngs::ChaCha8Rng};
 
 use crate::{
-    grid::{self, Finds, Grid},
+    grid::{self, Grid},
     model::{Atom, Container, Model, ball_volume},
 };
 
@@ -65,7 +65,6 @@ pub fn place(model: &Model, atoms: &mut Vec<Atom>, batches: &[Batch], rng: &mut 
         regions,
         thin: packing < 0.1,
         clearance: (0.7 * (densest(container.dimensions) - packing)).min(0.25),
-        finds: Finds::default(),
         rng,
     };
     let placed = packing < densest(container.dimensions) && placing.untangle();
@@ -94,7 +93,6 @@ struct Placing<'a> {
     thin: bool,
     /// Overlapping atoms are pushed this fraction past contact, and less as the search goes on.
     clearance: f64,
-    finds: Finds,
     rng: &'a mut ChaCha8Rng,
 }
 
@@ -132,7 +130,7 @@ impl Placing<'_> {
             (grid.sites[i].position, grid.radius(i), self.regions[grid.sites[i].kind as usize]);
         let mut buried = self.model.parts.blocks(position, radius, 0.0);
         let (mut push, mut contacts, mut overlap) = (DVec3::ZERO, 0.0_f64, f64::from(buried));
-        grid.search(i, None, &mut self.finds, |j, other, shift| {
+        grid.search(i, |j, other, shift| {
             let (away, other_radius) = (position - other.position - shift, grid.radii[other.kind as usize]);
             let contact = radius + other_radius;
             if away.length_squared() < contact * contact {
@@ -185,7 +183,7 @@ impl Placing<'_> {
             }
             let (moved, mut clear) = (container.wrap(moved), true);
             self.grid.relocate(i, moved);
-            self.grid.search(i, None, &mut self.finds, |_, other, shift| {
+            self.grid.search(i, |_, other, shift| {
                 clear &= moved.distance_squared(other.position + shift)
                     >= (radius + self.grid.radii[other.kind as usize]).powi(2);
             });

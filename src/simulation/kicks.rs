@@ -3,7 +3,10 @@
 //! Each kick stands for the force over the interval around it, which makes the motion accurate to second order.
 
 use super::world::World;
-use crate::model::{Atom, Drive, Model};
+use crate::{
+    Error, Result,
+    model::{Atom, Drive, Model},
+};
 
 /// The interval that the model's own time scales ask for. It is infinite if nothing needs kicks.
 pub fn interval(model: &Model, atoms: &[Atom]) -> f64 {
@@ -31,18 +34,24 @@ pub fn interval(model: &Model, atoms: &[Atom]) -> f64 {
 
 impl World {
     /// Applies the forces on the atoms for `time`, and holds each tether for the `interval` to the next kick.
-    pub fn kick(&self, atoms: &mut [Atom], time: f64, interval: f64) {
+    pub fn kick(&self, atoms: &mut [Atom], time: f64, interval: f64) -> Result<()> {
         for atom in atoms.iter_mut() {
             let kind = self.model.kind(atom);
             if kind.drag > 0.0 {
                 atom.velocity *= (-kind.drag * time).exp();
             }
             if kind.friction > 0.0 {
-                atom.velocity *= (1.0 - kind.friction * time / atom.velocity.length()).max(0.0);
+                // It acts on the mean velocity of the coming flight, so that a ball held on a slope does not creep.
+                let fall = 0.5 * interval * self.model.parts.gravity;
+                let mean = atom.velocity + fall;
+                atom.velocity = mean * (1.0 - kind.friction * time / mean.length()).max(0.0) - fall;
             }
         }
         for tether in &self.model.parts.tethers {
             let Some(ball) = atoms.iter_mut().find(|atom| atom.kind == self.balls[tether.ball][0]) else { continue };
+            if ball.position.distance(tether.pivot) > 1.02 * tether.length {
+                return Err(Error::input(format!("ball {} is being pushed beyond the end of its tether", tether.ball)));
+            }
             // The string pulls along itself, just enough for the ball to be at its end at the next kick.
             let along = (ball.position - tether.pivot).normalize_or_zero();
             let free =
@@ -51,5 +60,6 @@ impl World {
             let excess = free.dot(along) - (tether.length * tether.length - sideways).max(0.0).sqrt();
             ball.velocity -= along * excess.max(0.0) / interval;
         }
+        Ok(())
     }
 }

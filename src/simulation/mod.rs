@@ -44,6 +44,7 @@ pub struct Simulation {
     last_kick: f64,
     /// The fastest atom's speed, when last seen.
     top_speed: f64,
+    greatest_energy: f64,
     /// Corners that came before the present engine's, and whether anybody collects them.
     corners: Vec<Corner>,
     collecting: bool,
@@ -88,6 +89,7 @@ impl Simulation {
             next_kick: f64::INFINITY,
             last_kick: 0.0,
             top_speed: 0.0,
+            greatest_energy: 0.0,
             corners: Vec::new(),
             collecting: false,
             kt: if kt > 0.0 { kt } else { 1.0 },
@@ -154,7 +156,14 @@ impl Simulation {
     pub async fn read(&mut self) -> Result<Reading> {
         let (reading, model) = (self.core.read(self.kt).await?, &self.world.model);
         let tally = reading.tally.plus(&self.banked).plus(&Tally { ledger: self.world.ledger, ..Tally::default() });
-        Ok(Reading { time: self.time, tally, container: model.container, atoms: model.atoms(), ..reading })
+        Ok(Reading {
+            time: self.time,
+            tally,
+            greatest_energy: self.greatest_energy,
+            container: model.container,
+            atoms: model.atoms(),
+            ..reading
+        })
     }
 
     /// Every atom, now, in order of id.

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use crate::{
     Error, Result,
-    model::{Container, Drive, Model, SURFACES},
+    model::{Container, Drive, Model, Tally},
 };
 
 /// The engines are started afresh when the box has grown or shrunk by this factor, to fit their grids to it again.
@@ -24,13 +24,38 @@ pub struct Motion {
 }
 
 /// A piston at its last kick.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Piston {
     time: f64,
-    /// The total that the gas had given it.
+    position: f64,
+    /// The totals of the impulse that the gas had given it, and of the work that it had done on the gas.
     impulse: f64,
+    work: f64,
     /// By how much it was set moving faster than its true velocity, to foresee half the next interval's force.
     lead: f64,
+    /// The kinetic energy that the work on it accounts for.
+    energy: f64,
+}
+
+impl Piston {
+    fn new(model: &Model, side: usize, time: f64, tally: &Tally) -> Self {
+        let wall = &model.parts.walls[side];
+        let (position, energy) = (model.container.side(side), 0.5 * wall.velocity.powi(2) / wall.recoil());
+        Self { time, position, impulse: tally.wall_impulse[side], work: tally.wall_work[side], lead: 0.0, energy }
+    }
+
+    /// Takes the piston to its next kick, and returns its velocity up to the one after. `force` is all but the gas's.
+    fn kick(&mut self, now: Self, velocity: f64, mass: f64, force: f64, outward: f64) -> f64 {
+        let gained = (outward * (now.impulse - self.impulse) + force * (now.time - self.time)) / mass;
+        let velocity = velocity - self.lead + gained;
+        let energy = self.energy + force * (now.position - self.position) - (now.work - self.work);
+        // Atoms that hit within one interval do not feel each other's push, which would slowly heat the gas.
+        // So the piston's speed is also held to its energy, gently enough not to disturb it where it turns.
+        let held = ((2.0 * energy / mass).max(0.0).sqrt() / velocity.abs()).clamp(0.9, 1.1);
+        // Without the lead the gas's force would act half an interval late.
+        *self = Self { lead: 0.5 * gained, energy, ..now };
+        self.lead + if velocity == 0.0 { 0.0 } else { held * velocity }
+    }
 }
 
 impl Motion {
@@ -44,7 +69,7 @@ impl Motion {
             frame: container,
             fitted: container.size,
             swings,
-            pistons: Default::default(),
+            pistons: std::array::from_fn(|side| Piston::new(model, side, 0.0, &Tally::default())),
         };
         motion.anchor(model, 0.0);
         motion
@@ -57,9 +82,9 @@ impl Motion {
     }
 
     /// Call when a wall is given a new drive.
-    pub fn restart_wall(&mut self, model: &Model, side: usize, time: f64, impulse: f64) {
+    pub fn restart_wall(&mut self, model: &Model, side: usize, time: f64, tally: &Tally) {
         (self.swings[side], self.pistons[side]) =
-            ((time, model.container.side(side)), Piston { time, impulse, lead: 0.0 });
+            ((time, model.container.side(side)), Piston::new(model, side, time, tally));
     }
 
     /// Moves the model's walls and paddles to where they are at `time`.
@@ -156,26 +181,22 @@ impl Motion {
     }
 
     /// Sets the velocities of pistons and oscillating walls for the `interval` up to the next kick.
-    /// `impulses` are the walls' totals.
-    pub fn drive(&mut self, model: &mut Model, time: f64, interval: f64, impulses: Option<[f64; SURFACES]>) {
+    /// Pistons need the `tally`.
+    pub fn drive(&mut self, model: &mut Model, time: f64, interval: f64, tally: Option<&Tally>) {
         let (container, gravity) = (model.container, model.parts.gravity);
         for side in container.sides() {
             let (wall, axis, outward) = (&mut model.parts.walls[side], side / 2, 2.0 * (side % 2) as f64 - 1.0);
-            match (wall.drive, impulses) {
+            match (wall.drive, tally) {
                 (Drive::Oscillation { amplitude, period }, _) => {
                     let (began, middle) = self.swings[side];
                     let target =
                         middle + amplitude * (std::f64::consts::TAU * (time + interval - began) / period).sin();
                     wall.velocity = (target - container.side(side)) / interval;
                 }
-                (Drive::Piston { mass, load }, Some(impulses)) => {
-                    let (last, area) = (self.pistons[side], container.volume() / container.size[axis]);
-                    let elapsed = time - last.time;
-                    let gained = outward * (impulses[side] - last.impulse - load * area * elapsed) / mass
-                        + gravity[axis] * elapsed;
-                    // Without the lead the gas's force would act half an interval late, and pump the piston up.
-                    wall.velocity += 1.5 * gained - last.lead;
-                    self.pistons[side] = Piston { time, impulse: impulses[side], lead: 0.5 * gained };
+                (Drive::Piston { mass, load }, Some(tally)) => {
+                    let force = mass * gravity[axis] - outward * load * container.volume() / container.size[axis];
+                    let (velocity, now) = (wall.velocity, Piston::new(model, side, time, tally));
+                    model.parts.walls[side].velocity = self.pistons[side].kick(now, velocity, mass, force, outward);
                 }
                 _ => {}
             }

@@ -55,7 +55,7 @@ impl Simulation {
         let applied = actions.iter().try_for_each(|action| {
             self.world.apply(&mut atoms, action)?;
             if let Action::MoveWall { side, .. } = *action {
-                self.motion.restart_wall(&self.world.model, side, self.time, self.banked.wall_impulse[side]);
+                self.motion.restart_wall(&self.world.model, side, self.time, &self.banked);
             }
             Ok(())
         });
@@ -81,16 +81,16 @@ impl Simulation {
         let time_of_force = (time + 0.5 * interval - self.last_kick).max(0.0);
         (self.last_kick, self.next_kick) = (self.last_kick + time_of_force, time + interval);
         let has_piston = self.world.model.parts.walls.iter().any(|wall| matches!(wall.drive, Drive::Piston { .. }));
-        let impulses = if has_piston { Some(self.read().await?.tally.wall_impulse) } else { None };
+        let tally = if has_piston { Some(self.read().await?.tally) } else { None };
 
         // The GPU engine takes a kick in its stride. For the CPU engine, predicting afresh is all that a start costs.
         if self.gpu().is_none() {
             let mut atoms = self.take_atoms().await?;
-            self.world.dissipate(&mut atoms, |world, atoms| world.kick(atoms, time_of_force, interval));
-            self.motion.drive(&mut self.world.model, time, interval, impulses);
+            self.world.dissipate(&mut atoms, |world, atoms| world.kick(atoms, time_of_force, interval))?;
+            self.motion.drive(&mut self.world.model, time, interval, tally.as_ref());
             return self.restart_engine(&atoms).await;
         }
-        self.motion.drive(&mut self.world.model, time, interval, impulses);
+        self.motion.drive(&mut self.world.model, time, interval, tally.as_ref());
         self.motion.anchor(&self.world.model, time);
         if let Core::Gpu(engine) = &mut self.core {
             self.top_speed = engine.top_speed().unwrap_or(self.top_speed);
@@ -119,6 +119,8 @@ impl Simulation {
         self.motion.anchor(&self.world.model, self.time);
         self.motion.fit(&self.world.model);
         self.top_speed = atoms.iter().map(|atom| atom.velocity.length_squared()).fold(0.0, f64::max).sqrt();
+        let energy = self.world.model.kinetic_energy(atoms) + self.world.model.potential_energy(atoms).abs();
+        self.greatest_energy = self.greatest_energy.max(energy);
         let (seed, speed_limit) = (self.world.rng.random(), self.speed_limit());
         let (model, frame) = (&self.world.model, self.motion.frame);
         let trails: Vec<_> = self.world.trails.iter().map(|trail| trail.0).collect();

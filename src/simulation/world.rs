@@ -6,7 +6,7 @@ use rand_distr::StandardNormal;
 
 use crate::{
     Error, Result,
-    model::{Action, Atom, Kind, Ledger, MAX_KINDS, MAX_TRAILS, Model},
+    model::{Action, Atom, Drive, Kind, Ledger, MAX_KINDS, MAX_TRAILS, Model, SIDES},
     scene::scatter::{self, Batch},
 };
 
@@ -34,8 +34,10 @@ impl World {
     }
 
     /// Makes a change, and books the energy that it takes as dissipated.
-    pub fn dissipate(&mut self, atoms: &mut Vec<Atom>, change: impl FnOnce(&mut Self, &mut Vec<Atom>)) {
-        self.ledger.dissipated -= self.gain(atoms, change).1;
+    pub fn dissipate<T>(&mut self, atoms: &mut Vec<Atom>, change: impl FnOnce(&mut Self, &mut Vec<Atom>) -> T) -> T {
+        let (outcome, gain) = self.gain(atoms, change);
+        self.ledger.dissipated -= gain;
+        outcome
     }
 
     pub fn apply(&mut self, atoms: &mut Vec<Atom>, action: &Action) -> Result<()> {
@@ -57,6 +59,17 @@ impl World {
         match *action {
             Action::MoveWall { side, velocity, drive } => {
                 let wall = &mut parts.walls[wall(side)?];
+                if let Drive::Steady { to: Some(to) } = drive
+                    && (to - container.side(side)) * velocity < -1e-9 * container.size[side / 2] * velocity.abs()
+                {
+                    let message = format!(
+                        "an action moves the wall {} away from its `to`, which it would never reach",
+                        SIDES[side]
+                    );
+                    return Err(
+                        Error::input(message).with_help("check the sign of `velocity`, which is along the axis")
+                    );
+                }
                 (wall.velocity, wall.drive) = (velocity, drive);
             }
             Action::HeatWall { side, thermal_energy } => parts.walls[wall(side)?].thermal_energy = thermal_energy,
@@ -74,7 +87,13 @@ impl World {
             Action::Restitution(restitution) => parts.restitution = restitution,
             Action::Reverse => atoms.iter_mut().for_each(|atom| atom.velocity = -atom.velocity),
             Action::Nudge { atom, velocity } => {
-                atoms.get_mut(atom).ok_or_else(|| missing("atom", atom))?.velocity += velocity
+                // Balls that have stuck to others leave no gap in the list.
+                let stuck = self.model.kinds[..self.balls.len()].iter().filter(|kind| kind.count == 0).count();
+                let nudged = match self.balls.get(atom) {
+                    Some(kinds) => atoms.iter_mut().find(|atom| atom.kind == kinds[0]),
+                    None => atoms.get_mut(atom - stuck),
+                };
+                nudged.ok_or_else(|| missing("atom", atom))?.velocity += velocity;
             }
             Action::Temperature { thermal_energy } => {
                 let gas = self.model.total(|kind| f64::from(!kind.is_ball)) as usize;
@@ -157,6 +176,7 @@ impl World {
         let ring = whole.radius / (1.0 + (0.5 * step).sin());
         let piece =
             Kind { mass: whole.mass / fragments as f64, radius: 0.999 * (whole.radius - ring), sticky: false, ..whole };
+        self.model.parts.tethers.retain(|tether| self.balls[tether.ball][0] != kind);
         let has_trail = self.trails.iter().any(|trail| trail.0 as usize == id);
         for k in 0..fragments {
             let outward = DVec3::from((glam::DVec2::from_angle((k as f64 + 0.5) * step), 0.0));

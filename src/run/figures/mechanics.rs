@@ -95,7 +95,9 @@ impl Run<'_> {
                 self.model.parts.restitution == 1.0 && !bullet.sticky && !struck.sticky,
                 "the hit is not elastic",
             );
-            let theory = elastic.map(|()| turn.sin().atan2(turn.cos() + bullet.mass / struck.mass).to_degrees());
+            let theory = elastic
+                .and(self.no_actions())
+                .map(|()| turn.sin().atan2(turn.cos() + bullet.mass / struck.mass).to_degrees());
             let angle = before.cross(after).length().atan2(before.dot(after)).to_degrees();
             Some(Figure::new(format!("turn of ball {ball}, degrees"), Number, angle, theory))
         };
@@ -156,8 +158,9 @@ impl Run<'_> {
             .only_actions(|action| matches!(action, Action::Burst { .. }))
             .and(require(free, "something has reached a side of the box")))
         .and(require(
-            self.model.kinds.iter().all(|kind| kind.drag + kind.friction == 0.0) && self.model.parts.tethers.is_empty(),
-            "gravity is not the only force",
+            self.model.kinds.iter().all(|kind| kind.drag + kind.friction == 0.0 && !kind.sticky)
+                && self.model.parts.tethers.is_empty(),
+            "gravity is not the only force, or balls stick",
         ));
         let found = center(self.end.model(), self.atoms);
         let figure = |axis: usize| {
@@ -190,6 +193,7 @@ impl Run<'_> {
                 .alone()
                 .and(self.no_actions())
                 .and(self.still_walls())
+                .and(self.uncluttered(0))
                 .and(require(dropped, "the ball is not simply dropped"));
             let (fall, first) = ((2.0 * height / gravity).sqrt(), bounces.first());
             if kind.drag > 0.0 {
@@ -242,6 +246,7 @@ impl Run<'_> {
             && self.start.len() == balls.len();
         self.no_actions()
             .and(self.weightless())
+            .and(self.uncluttered(0))
             .and(require(in_line && still && unforced, "the balls are not a row at rest with one striker"))
     }
 

@@ -229,6 +229,21 @@ impl Run<'_> {
         require(self.model.parts.gravity == glam::DVec3::ZERO, "there is gravity")
     }
 
+    /// Requires that the box holds nothing but atoms, and these partitions.
+    fn uncluttered(&self, partitions: usize) -> Theory<()> {
+        let parts = &self.model.parts;
+        let plates = parts.plates.len() <= partitions && !parts.plates.iter().any(|plate| plate.is_paddle);
+        require(
+            plates && parts.obstacles.is_empty() && parts.tethers.is_empty(),
+            "a partition, an obstacle or a tether is in the way",
+        )
+    }
+
+    /// Requires that the gas was given no velocity as a whole, which would count as heat.
+    fn no_drift(&self) -> Theory<()> {
+        require(!self.scene.drifts(), "the gas starts with a drift")
+    }
+
     fn still_walls(&self) -> Theory<()> {
         require(!self.model.parts.walls.iter().any(|wall| wall.can_move()), "a wall moves")
     }

@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 
 use super::{Figure, Figures, Run, require};
 use crate::{
-    grid::{Finds, Grid},
+    grid::Grid,
     model::{Action, Atom, Container, Model, Reading},
     theory::{self, Theory},
     units::Quantity::*,
@@ -32,13 +32,13 @@ impl Run<'_> {
                 (pair[1].container.size - pair[0].container.size).abs().max_element() / (pair[1].time - pair[0].time);
             speed <= SLOW * (pair[0].thermal_energy() / heaviest).sqrt()
         };
-        let fills = self.model.parts.plates.is_empty()
-            && self.model.parts.obstacles.is_empty()
-            && self.scene.regions().all(|region| region.is_none());
+        let fills = self.scene.regions().all(|region| region.is_none());
         (self
             .only_actions(is_wall_action)
             .and(self.lossless())
             .and(self.weightless())
+            .and(self.uncluttered(0))
+            .and(self.no_drift())
             .and(require(fills, "the gas does not fill the box")))
         .and(require(
             self.record.readings.windows(2).all(is_slow),
@@ -180,6 +180,8 @@ impl Run<'_> {
             .no_actions()
             .and(self.lossless())
             .and(self.weightless())
+            .and(self.uncluttered(0))
+            .and(self.no_drift())
             .and(require(steady, "the wall changes its speed, or is thermal")))
         .and(require(model.packing() < 0.1 && model.kinds.len() == 1, "the gas is too dense, or is a mixture"))
         .and(require(depth < container.size[axis], "the shock has reached the far wall"))
@@ -209,7 +211,7 @@ impl Run<'_> {
     pub(super) fn order(&self) -> Figures {
         require(self.model.container.dimensions == 2, "it is for disks")?;
         let order = |model: &Model, atoms: &[Atom]| {
-            let (grid, mut finds, container) = (Grid::new(model, atoms, 4.0), Finds::default(), &model.container);
+            let (grid, container) = (Grid::new(model, atoms, 4.0), &model.container);
             let spacing = (container.volume() / atoms.len() as f64).sqrt();
             let inner = |i: &usize| {
                 container
@@ -218,9 +220,7 @@ impl Run<'_> {
             };
             let of_atom = |i: usize| {
                 let mut bonds = Vec::new();
-                grid.search(i, None, &mut finds, |_, other, shift| {
-                    bonds.push((other.position + shift - atoms[i].position).truncate())
-                });
+                grid.search(i, |_, other, shift| bonds.push((other.position + shift - atoms[i].position).truncate()));
                 bonds.sort_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
                 bonds.iter().take(6).map(|bond| DVec2::from_angle(6.0 * bond.to_angle())).sum::<DVec2>().length() / 6.0
             };

@@ -52,6 +52,8 @@ impl Run<'_> {
             .and(self.lossless())
             .and(self.weightless())
             .and(self.still_walls())
+            .and(self.uncluttered(crate::model::MAX_PLATES))
+            .and(self.no_drift())
     }
 
     /// A gas that is let out of its region fills the box evenly, and keeps its temperature.
@@ -158,17 +160,20 @@ impl Run<'_> {
             kind.radius + ideal(scale(kind)) + lift
         };
         let thinnest = model.range(scale).map_or(height, |range| range.0.min(height));
-        let upright = model.parts.gravity == DVec3::NEG_Y * gravity
-            && model.parts.plates.is_empty()
-            && model.parts.obstacles.is_empty();
+        let upright = model.parts.gravity == DVec3::NEG_Y * gravity;
+        let baths = || model.parts.walls.iter().filter_map(|wall| wall.thermal_energy);
+        let one_bath =
+            require(baths().zip(baths().skip(1)).all(|(a, b)| a == b), "the walls are not at one temperature");
         let rests = self
             .no_actions()
             .and(self.still_walls())
-            .and(require(upright, "the floor and the lid do not carry all the weight"));
-        let holds = (rests.and(self.lossless()).and(self.evened_out(self.scene.warm_up, height, kt))).and(require(
-            model.packing() * height / thinnest < if model.kinds.len() == 1 { 0.02 } else { 0.002 },
-            "the gas near the floor is too dense",
-        ));
+            .and(require(upright, "gravity does not point straight down"))
+            .and(self.uncluttered(0));
+        let holds = (rests.and(one_bath).and(self.lossless()).and(self.evened_out(self.scene.warm_up, height, kt)))
+            .and(require(
+                model.packing() * height / thinnest < if model.kinds.len() == 1 { 0.02 } else { 0.002 },
+                "the gas near the floor is too dense",
+            ));
         let heights = self.means(|reading| reading.potential_energy / weight);
         let forces = self.rates(|reading| reading.tally.wall_impulse[2] - reading.tally.wall_impulse[3]);
         Ok(vec![
@@ -216,7 +221,7 @@ impl Run<'_> {
         // Neighbouring steps are correlated, and counting that removes the ball's first straight flight from the estimate.
         let spreads =
             (0..steps).map(|k| moves[k].dot(0.5 * moves[k] + moves[(k + 1) % steps]) / (dimensions * step)).collect();
-        let holds = self.no_actions().and(require(self.model.is_plain(), "forces act on the gas"));
+        let holds = self.no_actions().and(self.no_drift()).and(require(self.model.is_plain(), "forces act on the gas"));
         let thin = container.periodic == [true; 3] && self.free_path(kt) > 5.0 * contact;
         let kinetic =
             holds.and(require(thin, "the gas is not thin, around a ball this large, or the box is not periodic"));
@@ -291,13 +296,13 @@ impl Run<'_> {
         let flow = container.volume() / container.size[axis] * conductivity * 2.0 / 3.0
             * (low.powf(1.5) - high.powf(1.5)).abs()
             / (length + 2.0 * 2.13 * path);
-        let simple = walls.iter().filter(|wall| wall.thermal_energy.is_some()).count() == 2
-            && self.model.parts.plates.is_empty();
+        let simple = walls.iter().filter(|wall| wall.thermal_energy.is_some()).count() == 2;
         let holds = (self
             .no_actions()
             .and(self.lossless())
             .and(self.weightless())
             .and(self.still_walls())
+            .and(self.uncluttered(0))
             .and(require(simple, "heat has other ways to go")))
         .and(require(
             packing < 0.1 && length > 8.0 * path,
@@ -317,20 +322,21 @@ impl Run<'_> {
                 ..model.clone()
             }
             .is_plain();
-        let theory = (self.no_actions().and(require(only_pairs, "hits between equal atoms are not all that acts")))
-            .and(require(
-                model.container.size.max_element() * loss.sqrt() < 7.0 * self.free_path(kt),
-                "in a box this large the gas shears and clusters",
-            ))
-            .and(require(
-                self.last.thermal_energy() > 1e3 * model.kinds[0].mass * parts.rest_speed.powi(2),
-                "the guard against collapse has taken over",
-            ))
-            .and_then(|()| theory::equilibrium(model, kt))
-            .map(|gas| {
-                2.0 * model.container.dimensions as f64 / (loss * 2.0 * gas.collision_rate / model.atoms() as f64)
-            })
-            .map(|cooling_time| (1.0 + self.last.time / cooling_time).powi(-2));
+        let theory = (self
+            .no_actions()
+            .and(self.no_drift())
+            .and(require(only_pairs, "hits between equal atoms are not all that acts")))
+        .and(require(
+            model.container.size.max_element() * loss.sqrt() < 7.0 * self.free_path(kt),
+            "in a box this large the gas shears and clusters",
+        ))
+        .and(require(
+            self.last.thermal_energy() > 1e3 * model.kinds[0].mass * parts.rest_speed.powi(2),
+            "the guard against collapse has taken over",
+        ))
+        .and_then(|()| theory::equilibrium(model, kt))
+        .map(|gas| 2.0 * model.container.dimensions as f64 / (loss * 2.0 * gas.collision_rate / model.atoms() as f64))
+        .map(|cooling_time| (1.0 + self.last.time / cooling_time).powi(-2));
         Ok(vec![Figure::new("final temperature, over the first", Number, self.last.thermal_energy() / kt, theory)])
     }
 }
