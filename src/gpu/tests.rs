@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     Overrides, Scene, measure,
-    model::{Sprite, Start},
+    model::{SPEED_BINS, Sprite, Start, Tally},
 };
 
 static GPU: LazyLock<Gpu> = LazyLock::new(|| block_on(Gpu::open()).expect("the GPU tests need an adapter"));

@@ -1,0 +1,124 @@
+//! Finds a scene by its name or its path, and applies the options that override it.
+
+use std::io::Read;
+
+use super::{Scene, checked_count, document::Node, read, section};
+use crate::{Error, Result, units::Quantity};
+
+macro_rules! built_in {
+    ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../scenes/", $name, ".toml")))),*] };
+}
+
+/// The built-in scenes: each one's name and the text of its file.
+pub const BUILT_IN: &[(&str, &str)] = built_in![
+    "helium",
+    "fluid",
+    "bounce",
+    "billiard",
+    "oblique",
+    "scatter",
+    "pendulum",
+    "explosion",
+    "drop",
+    "cradle",
+    "galperin",
+    "pinball",
+    "breakout",
+    "piston",
+    "isotherm",
+    "expansion",
+    "carnot",
+    "mixing",
+    "effusion",
+    "atmosphere",
+    "brownian",
+    "reversal",
+    "conduction",
+    "shock",
+    "granular",
+    "freezing"
+];
+
+const MAX_FILE_BYTES: u64 = 16 << 20;
+/// The longest run, in flights of one atom. Even a single ball would take hours over so many.
+const MAX_FLIGHTS: f64 = 1e11;
+
+/// Changes to a scene as it is read, as the command line's options make them.
+#[derive(Clone, Debug, Default)]
+pub struct Overrides {
+    /// Each is `KEY=VALUE`, such as `gas.0.temperature=77 K`.
+    pub set: Vec<String>,
+    /// A time, with or without a unit.
+    pub until: Option<String>,
+    pub seed: Option<u64>,
+    /// See [`Scene::with_atoms`].
+    pub atoms: Option<u64>,
+}
+
+/// The text of a built-in scene.
+pub fn built_in(name: &str) -> Result<&'static str> {
+    BUILT_IN.iter().find(|scene| scene.0.eq_ignore_ascii_case(name)).map(|scene| scene.1).ok_or_else(|| {
+        let names: Vec<_> = BUILT_IN.iter().map(|scene| scene.0).collect();
+        Error::input(format!("there is no built-in scene \"{name}\"")).with_help(section::suggestion(name, &names))
+    })
+}
+
+impl Scene {
+    /// Reads a built-in scene by its name, or a TOML file by its path.
+    pub fn load(name: &str, overrides: &Overrides) -> Result<Self> {
+        let path = std::path::Path::new(name);
+        match built_in(name) {
+            Ok(text) => return Self::parse(text, name, overrides),
+            Err(unknown) if !path.exists() && !name.contains(['.', '/', '\\']) => {
+                let is_file = path.with_extension("toml").exists();
+                return Err(if is_file {
+                    unknown.with_help(format!("did you mean the file {name}.toml?"))
+                } else {
+                    unknown
+                });
+            }
+            Err(_) => {}
+        }
+        let mut bytes = Vec::new();
+        std::fs::File::open(path)
+            .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
+            .map_err(|error| Error::input(format!("cannot read {name}: {error}")))?;
+        if bytes.len() as u64 > MAX_FILE_BYTES {
+            return Err(Error::input(format!(
+                "{name} is larger than a scene file may be: {} MiB",
+                MAX_FILE_BYTES >> 20
+            )));
+        }
+        let text = String::from_utf8(bytes)
+            .map_err(|_| Error::input(format!("{name} is not UTF-8 text: save it as UTF-8")))?;
+        Self::parse(&text, name, overrides)
+    }
+
+    /// Reads the text of a scene file. Messages call it `name`.
+    pub fn parse(text: &str, name: &str, overrides: &Overrides) -> Result<Self> {
+        let mut document = Node::parse(text, name)?;
+        for setting in &overrides.set {
+            let option = format!("--set {setting}");
+            let (key, value) =
+                setting.split_once('=').ok_or_else(|| Error::input(format!("{option}: write KEY=VALUE")))?;
+            document.set(key, Node::from_option(value, &option))?;
+        }
+        if let Some(until) = &overrides.until {
+            document.set("run.until", Node::from_option(until, &format!("--until {until}")))?;
+        }
+        let mut scene = read::scene(&document, name)?;
+        scene.seed = overrides.seed.unwrap_or(scene.seed);
+        checked_count(scene.model.atoms() as u64)?;
+        let scene = match overrides.atoms {
+            Some(atoms) => scene.with_atoms(atoms)?,
+            None => scene,
+        };
+        if scene.energy() > 0.0 && scene.until() > MAX_FLIGHTS * scene.flight_time() {
+            let [until, flight] =
+                [scene.until(), scene.flight_time()].map(|time| scene.units.show(time, Quantity::Time));
+            let message = format!("a run until {until} would never end: an atom hits something every {flight}");
+            return Err(Error::input(message).with_help("a time with no unit is in seconds; write it as \"2 ns\""));
+        }
+        Ok(scene)
+    }
+}
