@@ -6,6 +6,7 @@
 //! Methods take `PARTS`, which is false for a plain gas. Gravity and special surfaces then cost it nothing.
 
 mod collide;
+mod lookahead;
 mod queue;
 mod surfaces;
 
@@ -59,6 +60,8 @@ pub struct CpuEngine {
     grid: Grid,
     forecasts: Vec<Forecast>,
     queue: Queue,
+    /// Atoms whose events are being fetched ahead, the newest first.
+    coming: [usize; 4],
     /// Event times count from here, so that they stay precise however long the run.
     epoch: f64,
     events: u64,
@@ -96,6 +99,7 @@ impl CpuEngine {
             grid: Grid::within(segment.frame, model, atoms, OCCUPANCY / segment.crowding),
             forecasts: vec![idle; atoms.len()],
             queue: Queue::new(std::iter::empty()),
+            coming: [0; 4],
             epoch: time,
             events: 0,
             now: 0.0,
@@ -130,6 +134,9 @@ impl CpuEngine {
             }
             self.now = time;
             self.handle_event::<PARTS>(i);
+            if self.forecasts.len() >= lookahead::FROM_ATOMS {
+                self.look_ahead(i);
+            }
             if PARTS && self.grid.sites[i].velocity.length_squared() > self.speed_limit * self.speed_limit {
                 return Err(Error::Crushed);
             }

@@ -30,6 +30,18 @@ impl Queue {
         (f64::from_bits(self.nodes[1].time), self.nodes[1].atom as usize)
     }
 
+    /// The earliest atom in the same branch as this one. The tree has about 32 such branches, so its turn comes soon.
+    pub fn next_near(&self, atom: usize) -> usize {
+        let leaf = self.nodes.len() / 2 + atom;
+        self.nodes[leaf >> leaf.ilog2().saturating_sub(5)].atom as usize
+    }
+
+    /// Fetches the low nodes that `set` will need. The high ones are always in the cache.
+    pub fn prefetch(&self, atom: usize) {
+        let leaf = self.nodes.len() / 2 + atom;
+        (0..8).for_each(|level| crate::grid::prefetch(&self.nodes, leaf >> level));
+    }
+
     pub fn set(&mut self, atom: usize, time: f64) {
         let mut node = self.nodes.len() / 2 + atom;
         let mut winner = Entry { time: time.abs().to_bits(), atom: atom as u32 };

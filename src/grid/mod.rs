@@ -2,10 +2,12 @@
 //!
 //! The CPU engine, the placing of atoms and the search for overlaps all use it.
 
+mod prefetch;
 mod sizing;
 
 use glam::{DVec3, IVec3};
 
+pub use prefetch::prefetch;
 pub use sizing::{cell_counts, crowding, ordinary_radius};
 
 use crate::{

@@ -8,8 +8,8 @@ use crate::{
 
 /// With fewer atoms than this a GPU mostly waits for its own dispatches, and one CPU core is faster.
 const GPU_FROM_ATOMS: usize = 8000;
-/// Host memory for each atom at the peak: the CPU engine, a copy of the state, and the search for overlaps.
-const HOST_BYTES_PER_ATOM: u64 = 300;
+/// Host memory for each atom at the peak: the CPU engine, two copies of the state, and the search for overlaps.
+const HOST_BYTES_PER_ATOM: u64 = 350;
 
 /// Which engine to use.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
