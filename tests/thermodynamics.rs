@@ -79,9 +79,12 @@ fn a_long_run_tells_the_finite_law_from_maxwells() {
 #[test]
 fn theory_is_dropped_where_its_conditions_fail() {
     let moving = "ball.0={position=[1,1,1],velocity=[9,0,0],mass=10,radius=0.5}";
-    for (setting, reason) in
-        [("box.packing=0.52", "densely"), ("box.boundary=walls", "near the walls"), (moving, "drifts")]
-    {
+    for (setting, reason) in [
+        ("box.packing=0.52", "densely"),
+        ("box.boundary=walls", "near the walls"),
+        (moving, "drifts"),
+        ("gas.0.lattice=fcc", "melt"),
+    ] {
         let run = summary(&scene("fluid", &[setting, "run.until=0.1"]), Engine::Cpu);
         assert!(run.pressure.unwrap().theory.unwrap_err().contains(reason), "{setting}");
     }

@@ -85,7 +85,12 @@ impl Summary {
         let (first, last) = (&samples.first, &samples.last);
         let (tally, is_gas) = (last.tally.since(&first.tally), !scene.is_mechanics());
         let average = |blocks, theory| Average::of_blocks(blocks, theory).filter(|_| is_gas);
-        let expected = samples.kt.and_then(|kt| theory::equilibrium(model, kt));
+        let melted = if scene.has_melted(first.time) {
+            samples.kt
+        } else {
+            Err("the gas starts on a lattice, and `warm_up` is too short for that to melt")
+        };
+        let expected = melted.and_then(|kt| theory::equilibrium(model, kt));
         let mut temperatures = samples.blocks(|interval| interval.thermal_energy / boltzmann);
         if temperatures.is_empty() {
             temperatures.push(last.thermal_energy() / boltzmann);

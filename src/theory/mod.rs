@@ -4,7 +4,7 @@ mod bulk;
 mod equilibrium;
 mod speeds;
 
-pub use bulk::contact_value;
+pub use bulk::{contact_value, densest_fluid};
 pub use equilibrium::{Equilibrium, equilibrium};
 pub use speeds::{SpeedLaw, mean_free_time, speed_memory};
 
