@@ -181,6 +181,7 @@ fn bad_options_are_refused_by_name() {
         (&["helium", "--set", "gas.0.mass=4"], "unit missing"),
         (&["helium", "--set", "box.packing=30"], "fraction of the box"),
         (&["helium", "--set", "box.size=[20nm,20nm,620pm]"], "one diameter wide along z"),
+        (&["drop", "--set", "ball.1.drag=1e12"], "needs a kick every"),
         (&["billiard", "--engine", "gpu"], "table friction, which only the CPU engine has"),
         (&["fluid", "--set", "box.gravity=[0,-1,0]"], "fall for ever"),
         (&["fluid", "--set", "wall.0.side=x+"], "has no walls"),
@@ -211,6 +212,7 @@ fn faults_in_a_file_point_at_their_line() {
         ("mass = 3", "mass = '3 kg'", "reduced units", 11),
         ("mass = 3", "mass = nan", "not a mass", 11),
         ("mass = 3", "mass = 3 kg", "not valid TOML", 11),
+        ("mass = 3", "mass\u{a0}= 3", "no-break space", 11),
         ("mass = 3\n", "", "needs `mass`", 9),
     ] {
         let (_, err) = output(command(&["run"]).arg(file(&TWO_BALLS.replace(from, to)).path()), 2);

@@ -94,6 +94,17 @@ on_both_engines! {
         assert_eq!(trial.simulation.take_corners().len() as u64, 2 * hits);
     }
 
+    fn a_start_that_contradicts_itself_is_refused(engine) {
+        let faults: [fn(&mut gasbox::model::Start); 3] =
+            [|start| start.atoms[0].kind = 1, |start| start.atoms[0].velocity.x = f64::NAN, |start| start.trails = vec![1]];
+        for fault in faults {
+            let mut start = start(walled([5.0; 3]), [ball([2.0; 3], [1.0; 3])]);
+            fault(&mut start);
+            let refusal = block_on(gasbox::Simulation::from_start(&start, by_engine(engine, None, Some(&*GPU))));
+            assert!(matches!(refusal, Err(gasbox::Error::Input(_))));
+        }
+    }
+
     fn time_cannot_run_backwards_or_for_ever(engine) {
         let mut trial = Trial::new(&start(walled([5.0; 3]), [ball([2.0; 3], [1.0; 3])]), engine);
         trial.at(1.0);

@@ -149,6 +149,14 @@ fn a_wall_cannot_push_a_ball_off_its_tether() {
 }
 
 #[test]
+fn a_wall_that_runs_into_a_paddle_ends_the_run() {
+    let text = "box.size=[20,10]\nball={position=[1,1],mass=1,radius=0.5}\npaddle={axis='y',position=[15,5],size=2}\nwall={side='x+',velocity=-1}";
+    assert!(
+        block_on(Trial::of(text, Engine::Cpu).simulation.advance(8.0)).unwrap_err().to_string().contains("run into")
+    );
+}
+
+#[test]
 fn a_brick_vanishes_at_its_first_hit() {
     let text = "box.size=[10,4]\nobstacle={position=[6,2],radius=0.5,vanishes=true}\nball={position=[1.5,2],velocity=[1,0],mass=1,radius=0.5}";
     let state = Trial::of(text, Engine::Cpu).at(16.0);

@@ -182,6 +182,50 @@ pub struct Start {
     pub kick_interval: Option<f64>,
 }
 
+impl Start {
+    /// Refuses a start whose pieces do not belong together. One from a scene always passes.
+    pub(crate) fn check(&self) -> crate::Result<()> {
+        let Model { container, kinds, parts } = &self.model;
+        let mut counts = vec![0; kinds.len()];
+        self.atoms.iter().for_each(|atom| counts.get_mut(atom.kind as usize).into_iter().for_each(|count| *count += 1));
+        let positive = |value: f64| value > 0.0 && value.is_finite();
+        let balls = kinds.iter().take_while(|kind| kind.is_ball).count();
+        let checks = [
+            (
+                "its box",
+                (2..=3).contains(&container.dimensions) && container.axes().all(|axis| positive(container.size[axis])),
+            ),
+            (
+                "its kinds",
+                kinds.len() <= MAX_KINDS
+                    && kinds
+                        .iter()
+                        .all(|kind| positive(kind.mass) && positive(kind.radius) && kind.species < MAX_SPECIES),
+            ),
+            (
+                "the counts of its kinds",
+                self.model.atoms() == self.atoms.len() && kinds.iter().map(|kind| kind.count).eq(counts),
+            ),
+            ("its atoms", self.atoms.iter().all(|atom| atom.position.is_finite() && atom.velocity.is_finite())),
+            (
+                "its trails",
+                self.trails.len() <= MAX_TRAILS
+                    && self.trails.is_sorted()
+                    && self.trails.iter().all(|&id| (id as usize) < self.atoms.len()),
+            ),
+            (
+                "its plates",
+                parts.plates.len() <= MAX_PLATES && parts.plates.iter().all(|plate| plate.axis < container.dimensions),
+            ),
+            ("its tethers", parts.tethers.iter().all(|tether| tether.ball < balls)),
+        ];
+        checks
+            .iter()
+            .find(|check| !check.1)
+            .map_or(Ok(()), |check| Err(crate::Error::input(format!("the start has a fault in {}", check.0))))
+    }
+}
+
 /// What an engine starts from. It runs until the next change that it cannot make itself.
 #[derive(Clone, Copy)]
 pub(crate) struct Segment<'a> {

@@ -16,6 +16,8 @@ use crate::{Error, Result, Scene, Simulation, model::Reading};
 use figures::Record;
 use samples::Samples;
 
+/// The longest run, in kicks. Even a single ball would take hours over so many.
+const MAX_KICKS: f64 = 1e10;
 /// How often a long stretch of simulation reports its progress.
 const HEARTBEAT: Duration = Duration::from_millis(200);
 
@@ -33,6 +35,12 @@ pub enum Event<'a> {
 pub async fn run(scene: &Scene, simulation: &mut Simulation, report: impl FnMut(Event)) -> Result<Summary> {
     if !(0.0..=scene.until()).contains(&scene.warm_up) || simulation.time() > 0.0 {
         return Err(Error::input("a run starts at time 0, and `warm_up` must be between then and `until`"));
+    }
+    if scene.until() > MAX_KICKS * simulation.kick_interval() {
+        let interval = scene.units.show(simulation.kick_interval(), crate::units::Quantity::Time);
+        return Err(Error::input(format!(
+            "the run would never end: its drag, friction, tether or wall needs a kick every {interval}"
+        )));
     }
     let mut runner = Runner {
         scene,

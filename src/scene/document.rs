@@ -56,13 +56,17 @@ impl Node {
         let origin = |span| Origin::File(Arc::clone(&file), span);
         let table = DeTable::parse(text).map_err(|error| {
             let message = format!("the scene is not valid TOML: {}", error.message().trim_end());
-            let fault = origin(error.span().unwrap_or(0..0)).error(&message);
-            if message.contains("duplicate") {
-                return fault;
+            let span = error.span().unwrap_or(0..0);
+            let line = text.split('\n').nth(text.as_bytes()[..span.start.min(text.len())].iter().filter(|&&byte| byte == b'\n').count());
+            let fault = origin(span).error(&message);
+            match line.unwrap_or_default().trim_end_matches('\r') {
+                line if line.contains('\r') => fault.with_help("lines end in a carriage return alone: save the file with LF or CRLF"),
+                line if line.contains('\u{a0}') => fault.with_help("the line has a no-break space: type a plain one"),
+                line if line.contains('=') && !message.contains("duplicate") => {
+                    fault.with_help("a value with a unit goes in straight quotes, as in radius = \"310 pm\", and a number has no commas")
+                }
+                _ => fault,
             }
-            fault.with_help(
-                "a value with a unit goes in straight quotes, as in radius = \"310 pm\", and decimals take a point",
-            )
         })?;
         Ok(Self::convert(&DeValue::Table(table.into_inner()), 0..0, &origin))
     }

@@ -113,7 +113,7 @@ impl Scene {
             Some(atoms) => scene.with_atoms(atoms)?,
             None => scene,
         };
-        if scene.energy() > 0.0 && scene.until() > MAX_FLIGHTS * scene.flight_time() {
+        if scene.typical_speed() > 0.0 && scene.until() > MAX_FLIGHTS * scene.flight_time() {
             let [until, flight] =
                 [scene.until(), scene.flight_time()].map(|time| scene.units.show(time, Quantity::Time));
             let message = format!("a run until {until} would never end: an atom hits something every {flight}");

@@ -53,6 +53,8 @@ pub struct Simulation {
     /// The length that is 1 in a picture.
     picture_unit: f64,
     note: Option<String>,
+    /// Set if a new engine could not be started, which leaves no atoms to go on with.
+    broken: bool,
 }
 
 impl Simulation {
@@ -69,6 +71,7 @@ impl Simulation {
 
     /// Runs a start on this GPU, or on the CPU engine if there is none.
     pub async fn from_start(start: &Start, gpu: Option<&Gpu>) -> Result<Self> {
+        start.check()?;
         let model = &start.model;
         let kt = 2.0 * model.kinetic_energy(&start.atoms) / model.freedom().max(1) as f64;
         let mut simulation = Self {
@@ -95,6 +98,7 @@ impl Simulation {
             kt: if kt > 0.0 { kt } else { 1.0 },
             picture_unit: model.container.size.max_element(),
             note: None,
+            broken: false,
         };
         simulation.plan_kicks(&start.atoms);
         simulation.start_engine(&start.atoms, gpu).await?;
@@ -132,6 +136,11 @@ impl Simulation {
 
     pub fn time(&self) -> f64 {
         self.time
+    }
+
+    /// The time between the kicks of smooth forces. It is infinite if there are none.
+    pub fn kick_interval(&self) -> f64 {
+        self.kick_interval
     }
 
     /// Runs up to time `until`, and applies the actions that are due by then.

@@ -141,11 +141,9 @@ impl Motion {
                 }
             }
         }
-        self.container
-            .sides()
-            .filter_map(|side| self.arrival(model, side))
-            .map(|end| end.0)
-            .fold(self.since + wait, f64::min)
+        // However fast the wall, time must move on.
+        let soonest = (self.since + wait).max(self.since.next_up());
+        self.container.sides().filter_map(|side| self.arrival(model, side)).map(|end| end.0).fold(soonest, f64::min)
     }
 
     /// Halts what has reached its end at `time`, where the model has been placed.
@@ -169,7 +167,7 @@ impl Motion {
                 if reached && plate.is_paddle && plate.velocity[axis] != 0.0 {
                     plate.velocity = DVec3::ZERO;
                 } else if reached
-                    && plate.axis == axis
+                    && (plate.axis == axis || plate.is_paddle)
                     && model.parts.walls[2 * axis..][..2].iter().any(|wall| wall.velocity != 0.0)
                 {
                     return Err(Error::input("a moving wall has run into a partition or a paddle")

@@ -5,7 +5,7 @@ use web_time::Instant;
 
 use super::{Core, Simulation, kicks};
 use crate::{
-    Result,
+    Error, Result,
     gpu::Gpu,
     grid,
     model::{Action, Atom, Corner, Drive, Segment},
@@ -16,6 +16,7 @@ const RUNAWAY: f64 = 30.0;
 
 impl Simulation {
     pub(super) async fn run(&mut self, until: f64, deadline: Option<Instant>) -> Result<()> {
+        self.check_whole()?;
         loop {
             let next_action = self.actions.iter().map(|(timed, turn)| timed.time(*turn)).fold(f64::INFINITY, f64::min);
             let next_stop = self.motion.next_stop(&self.world.model);
@@ -51,6 +52,7 @@ impl Simulation {
     }
 
     pub(super) async fn apply_all(&mut self, actions: &[Action]) -> Result<()> {
+        self.check_whole()?;
         let mut atoms = self.take_atoms().await?;
         let applied = actions.iter().try_for_each(|action| {
             self.world.apply(&mut atoms, action)?;
@@ -112,7 +114,11 @@ impl Simulation {
     async fn restart_engine(&mut self, atoms: &[Atom]) -> Result<()> {
         // The old engine goes first, so that two never need memory at once.
         let gpu = std::mem::replace(&mut self.core, Core::idle()).gpu().cloned();
-        self.start_engine(atoms, gpu.as_ref()).await
+        self.start_engine(atoms, gpu.as_ref()).await.inspect_err(|_| self.broken = true)
+    }
+
+    fn check_whole(&self) -> Result<()> {
+        if self.broken { Err(Error::input("the run has failed, and must be started again")) } else { Ok(()) }
     }
 
     pub(super) async fn start_engine(&mut self, atoms: &[Atom], gpu: Option<&Gpu>) -> Result<()> {
