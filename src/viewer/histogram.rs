@@ -15,6 +15,9 @@ use crate::{
 /// The bins on the axis. It ends at four thermal speeds, and what lies beyond is counted in words.
 const SHOWN: usize = 32;
 
+/// A species with no more atoms than this would only be spikes that dwarf the others.
+const FEW: f64 = 5.0;
+
 pub fn color32([r, g, b]: palette::Color) -> Color32 {
     Color32::from_rgb(r, g, b)
 }
@@ -35,7 +38,7 @@ fn series(live: &Live, species: usize, counts: &[f64; SPEED_BINS], coloring: Col
     let law = SpeedHistogram::new(&live.model, species, name, live.histogram_energy, kt);
     // Balls of different masses have no one scale of speed, and can only be shown alone, in thermal speeds.
     let alone = scene.model().species() == 1;
-    let width = law.bin_width.or(alone.then_some(BIN_WIDTH)).filter(|_| total > 0.0)?;
+    let width = law.bin_width.or(alone.then_some(BIN_WIDTH)).filter(|_| total > if alone { 0.0 } else { FEW })?;
     let lightest = live.model.range(|kind| kind.mass)?.0;
     // Heights are in percent of the atoms in a bin of the lightest species, so that all curves enclose the same area.
     let height =
