@@ -7,7 +7,7 @@ use rand_distr::{Exp1, StandardNormal};
 use super::collide::rebound;
 use crate::{
     flight::Flight,
-    model::{Kind, Model, Plate, Tally, Wall},
+    model::{self, Kind, Model, Plate, Tally, Wall},
 };
 
 /// An atom may be this many radii into a plate through rounding alone.
@@ -23,18 +23,14 @@ pub enum Surface {
     Obstacle(u16),
 }
 
-fn sign(face: u8) -> f64 {
-    if face % 2 == 1 { 1.0 } else { -1.0 }
-}
-
 /// How long until an atom meets a surface, and which. The model's walls and paddles have been moving for `age`.
 pub fn next(model: &Model, age: f64, flight: Flight, radius: f64) -> (f64, Surface) {
     let mut first = (f64::INFINITY, Surface::Flat { surface: 0, face: 0 });
     for side in model.container.sides() {
         let (axis, face, speed) = (side / 2, side as u8, model.parts.walls[side].velocity);
         let relative = Flight { velocity: flight.velocity - speed, ..flight };
-        let plane = model.container.side(side) + speed * age - sign(face) * radius;
-        let wait = relative.wait_for_plane(axis, sign(face), plane, f64::INFINITY);
+        let plane = model.container.side(side) + speed * age - model::outward(face.into()) * radius;
+        let wait = relative.wait_for_plane(axis, model::outward(face.into()), plane, f64::INFINITY);
         if wait < first.0 {
             first = (wait, Surface::Flat { surface: face, face });
         }
@@ -63,7 +59,7 @@ pub fn next(model: &Model, age: f64, flight: Flight, radius: f64) -> (f64, Surfa
 /// An atom is in a plate if it is within a radius of its plane, and not clear of its edge.
 /// So a hit is the start of one of these, while the other holds.
 fn wait_for_face(plate: &Plate, flight: Flight, radius: f64, face: u8) -> Option<f64> {
-    let (axis, sign, slack) = (usize::from(face / 2), sign(face), SLACK * radius);
+    let (axis, sign, slack) = (usize::from(face / 2), model::outward(face.into()), SLACK * radius);
     let edge = plate.edge(radius);
     let plane = match (axis == plate.axis, plate.is_paddle) {
         (true, _) => -sign * radius,
@@ -91,7 +87,10 @@ pub fn bounce(
             let axis = usize::from(face / 2);
             let plate = || Wall { velocity: parts.plates[usize::from(surface) - 6].velocity[axis], ..Wall::default() };
             let wall = parts.walls.get(usize::from(surface)).copied().unwrap_or_else(plate);
-            (DVec3::AXES[axis] * sign(face), Wall { velocity: wall.velocity * sign(face), ..wall })
+            (
+                DVec3::AXES[axis] * model::outward(face.into()),
+                Wall { velocity: wall.velocity * model::outward(face.into()), ..wall },
+            )
         }
         Surface::Obstacle(index) => {
             let peg = &mut parts.obstacles[usize::from(index)];
@@ -128,7 +127,9 @@ pub fn bounce(
             tally.wall_collisions[surface] += 1;
             tally.wall_impulse[surface] += match surface.checked_sub(6) {
                 None => impulse,
-                Some(plate) => impulse * sign(face) * f64::from(usize::from(face / 2) == parts.plates[plate].axis),
+                Some(plate) => {
+                    impulse * model::outward(face.into()) * f64::from(usize::from(face / 2) == parts.plates[plate].axis)
+                }
             };
             tally.wall_work.get_mut(surface).into_iter().for_each(|total| *total += work);
             if wall.thermal_energy.is_some() {

@@ -5,6 +5,11 @@ use glam::DVec3;
 /// The sides of the box. Side `2 * axis` is the low one, and side `2 * axis + 1` the high one.
 pub const SIDES: [&str; 6] = ["x-", "x+", "y-", "y+", "z-", "z+"];
 
+/// The way out through a side, or a face numbered like one: 1 up its axis, or −1 down it.
+pub fn outward(side: usize) -> f64 {
+    if side % 2 == 1 { 1.0 } else { -1.0 }
+}
+
 /// The box.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Container {
@@ -73,9 +78,14 @@ impl Container {
         self.axes().map(|axis| self.size[axis]).product()
     }
 
+    /// The area of one side across an axis, or in 2D its length.
+    pub fn cross_section(&self, axis: usize) -> f64 {
+        self.volume() / self.size[axis]
+    }
+
     /// The area of all walls together, or in 2D their length.
     pub fn wall_area(&self) -> f64 {
-        self.walled_axes().map(|axis| 2.0 * self.volume() / self.size[axis]).sum()
+        self.walled_axes().map(|axis| 2.0 * self.cross_section(axis)).sum()
     }
 
     /// The shortest vector from one point to another, across the seams if that is shorter.

@@ -10,7 +10,7 @@ mod reading;
 use glam::DVec3;
 
 pub use action::{Action, Timed};
-pub use container::{Container, SIDES};
+pub use container::{Container, SIDES, outward};
 pub use parts::{Drive, MAX_PLATES, Obstacle, Parts, Plate, SURFACES, Tether, Wall};
 pub use reading::{BIN_WIDTH, Corner, Histogram, Ledger, Reading, SPEED_BINS, Sprite, Tally};
 
@@ -127,13 +127,14 @@ impl Model {
     /// The greatest speed that the parts could soon give an atom at rest.
     pub fn driving_speed(&self) -> f64 {
         let lightest = self.range(|kind| kind.mass).map_or(f64::INFINITY, |range| range.0);
-        let area = |side: usize| self.container.volume() / self.container.size[side / 2];
         let of_wall = |side: usize| {
             let wall = &self.parts.walls[side];
             let driven = match wall.drive {
                 Drive::Steady { .. } => 0.0,
                 Drive::Oscillation { amplitude, period } => std::f64::consts::TAU * amplitude.abs() / period,
-                Drive::Piston { mass, load } => (2.0 * load * area(side) * self.container.size[side / 2] / mass).sqrt(),
+                Drive::Piston { mass, load } => {
+                    (2.0 * load * self.container.cross_section(side / 2) * self.container.size[side / 2] / mass).sqrt()
+                }
             };
             driven.max(wall.velocity.abs()).max((wall.thermal_energy.unwrap_or(0.0) / lightest).sqrt())
         };

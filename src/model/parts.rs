@@ -52,9 +52,14 @@ impl Parts {
         self.walls.iter().any(|wall| wall.thermal_energy.is_some())
     }
 
+    /// How fast a wall moves into the box. It is negative for one that moves out.
+    pub fn inward_speed(&self, side: usize) -> f64 {
+        -super::outward(side) * self.walls[side].velocity
+    }
+
     /// The speed of the fastest wall that is moving inwards, or 0.
     pub fn closing_speed(&self) -> f64 {
-        self.walls.iter().zip([1.0, -1.0].repeat(3)).map(|(wall, inward)| wall.velocity * inward).fold(0.0, f64::max)
+        (0..6).map(|side| self.inward_speed(side)).fold(0.0, f64::max)
     }
 
     /// Whether a ball here would reach more than `slack` into a plate or an obstacle.

@@ -24,7 +24,7 @@ pub fn interval(model: &Model, atoms: &[Atom]) -> f64 {
         // A piston bounces on the gas as on a spring, and the atoms that it meets damp it.
         Drive::Piston { mass, load } => {
             let length = model.container.size[side / 2];
-            let pushing = load * model.container.volume() / length + mass * model.parts.gravity[side / 2].abs();
+            let pushing = load * model.container.cross_section(side / 2) + mass * model.parts.gravity[side / 2].abs();
             let force = pushing.max(energy / length).max(mass * (model.parts.walls[side].velocity).powi(2) / length);
             0.02 / (2.0 * force / (mass * length)).sqrt().max(3.0 * force / (mass * speed))
         }

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use crate::{
     Error, Result,
-    model::{Container, Drive, Model, Tally},
+    model::{Container, Drive, Model, Tally, outward},
 };
 
 /// The engines are started afresh when the box has grown or shrunk by this factor, to fit their grids to it again.
@@ -105,7 +105,7 @@ impl Motion {
         (self.frame, self.fitted) = (model.container, model.container.size);
         for side in model.container.sides().filter(|&side| model.parts.walls[side].can_move()) {
             let wall = &model.parts.walls[side];
-            let (outward, here) = (2.0 * (side % 2) as f64 - 1.0, model.container.side(side));
+            let (outward, here) = (outward(side), model.container.side(side));
             let needed = match wall.drive {
                 Drive::Steady { to } => to.map_or(f64::INFINITY, |to| outward * (to - here)),
                 Drive::Oscillation { amplitude, .. } => outward * (self.swings[side].1 - here) + 1.01 * amplitude.abs(),
@@ -183,7 +183,7 @@ impl Motion {
     pub fn drive(&mut self, model: &mut Model, time: f64, interval: f64, tally: Option<&Tally>) {
         let (container, gravity) = (model.container, model.parts.gravity);
         for side in container.sides() {
-            let (wall, axis, outward) = (&mut model.parts.walls[side], side / 2, 2.0 * (side % 2) as f64 - 1.0);
+            let (wall, axis, outward) = (&mut model.parts.walls[side], side / 2, outward(side));
             match (wall.drive, tally) {
                 (Drive::Oscillation { amplitude, period }, _) => {
                     let (began, middle) = self.swings[side];
@@ -192,7 +192,7 @@ impl Motion {
                     wall.velocity = (target - container.side(side)) / interval;
                 }
                 (Drive::Piston { mass, load }, Some(tally)) => {
-                    let force = mass * gravity[axis] - outward * load * container.volume() / container.size[axis];
+                    let force = mass * gravity[axis] - outward * load * container.cross_section(axis);
                     let (velocity, now) = (wall.velocity, Piston::new(model, side, time, tally));
                     model.parts.walls[side].velocity = self.pistons[side].kick(now, velocity, mass, force, outward);
                 }

@@ -82,16 +82,16 @@ impl Simulation {
         let (time, interval) = (self.time, self.kick_interval);
         let time_of_force = (time + 0.5 * interval - self.last_kick).max(0.0);
         (self.last_kick, self.next_kick) = (self.last_kick + time_of_force, time + interval);
-        let has_piston = self.world.model.parts.walls.iter().any(|wall| matches!(wall.drive, Drive::Piston { .. }));
-        let tally = if has_piston { Some(self.read().await?.tally) } else { None };
 
         // The GPU engine takes a kick in its stride. For the CPU engine, predicting afresh is all that a start costs.
         if self.gpu().is_none() {
             let mut atoms = self.take_atoms().await?;
             self.world.dissipate(&mut atoms, |world, atoms| world.kick(atoms, time_of_force, interval))?;
-            self.motion.drive(&mut self.world.model, time, interval, tally.as_ref());
+            self.motion.drive(&mut self.world.model, time, interval, Some(&self.banked));
             return self.restart_engine(&atoms).await;
         }
+        let has_piston = self.world.model.parts.walls.iter().any(|wall| matches!(wall.drive, Drive::Piston { .. }));
+        let tally = if has_piston { Some(self.read().await?.tally) } else { None };
         self.motion.drive(&mut self.world.model, time, interval, tally.as_ref());
         self.motion.anchor(&self.world.model, time);
         if let Core::Gpu(engine) = &mut self.core {

@@ -146,11 +146,10 @@ impl Run<'_> {
     /// The Rankine-Hugoniot relations for a wall that drives into a gas at a constant speed.
     pub(super) fn shock(&self) -> Figures {
         let (container, walls, model) = (&self.last.container, &self.model.parts.walls, self.model);
-        let inward = |side: usize| walls[side].velocity * if side.is_multiple_of(2) { 1.0 } else { -1.0 };
+        let inward = |side: usize| model.parts.inward_speed(side);
         let side = container.sides().find(|&side| inward(side) > 0.0).ok_or("no wall moves inwards")?;
         let (axis, speed, time, kt) = (side / 2, inward(side), self.last.time, self.first.thermal_energy());
-        let (area, density) =
-            (container.volume() / container.size[axis], model.atoms() as f64 / model.container.volume());
+        let (area, density) = (container.cross_section(axis), model.atoms() as f64 / model.container.volume());
         let (dimensions, mass) = (container.dimensions as f64, model.total(|kind| kind.mass) / model.atoms() as f64);
         let z = |packing: f64| {
             1.0 + (dimensions - 1.0).exp2() * packing * theory::contact_value(packing, container.dimensions)

@@ -293,8 +293,7 @@ impl Run<'_> {
         let conductivity = 1.025 * 75.0 / 64.0 / (4.0 * radius * radius * (PI * mass).sqrt())
             * (1.0 + 1.2 * excess + 0.755 * excess * excess)
             / contact;
-        let flow = container.volume() / container.size[axis] * conductivity * 2.0 / 3.0
-            * (low.powf(1.5) - high.powf(1.5)).abs()
+        let flow = container.cross_section(axis) * conductivity * 2.0 / 3.0 * (low.powf(1.5) - high.powf(1.5)).abs()
             / (length + 2.0 * 2.13 * path);
         let simple = walls.iter().filter(|wall| wall.thermal_energy.is_some()).count() == 2;
         let holds = (self
