@@ -8,30 +8,14 @@ use crate::{
     model::{Container, Parts, Tally},
 };
 
-/// How long until two spheres touch, given their separation and relative velocity; infinite if they never do.
-///
-/// `noise` is the rounding error of that velocity. An approach within it cannot be undone by a bounce,
-/// which would then repeat for ever.
-#[inline]
-pub fn wait_for_pair(r: DVec3, v: DVec3, contact: f64, noise: f64) -> f64 {
-    let approach = r.dot(v);
-    let gap = r.length_squared() - contact * contact;
-    let discriminant = approach * approach - v.length_squared() * gap;
-    // A root for every pair costs less than a branch, which would often be mispredicted.
-    let wait = gap / (discriminant.abs().sqrt() - approach);
-    let meets = (-approach > noise * contact) & (discriminant > 0.0);
-    let never = u64::from(meets).wrapping_sub(1) & f64::INFINITY.to_bits();
-    f64::from_bits(never | (u64::from(meets).wrapping_neg() & if wait > 0.0 { wait } else { 0.0 }.to_bits()))
-}
-
 /// How long until an atom in straight flight meets a still wall, and which.
 #[inline]
 pub fn next_wall(container: &Container, flight: &Flight, radius: f64) -> (f64, Surface) {
     let mut first = (f64::INFINITY, 0);
-    for axis in container.walled_axes() {
+    for axis in (0..3).filter(|&axis| !container.periodic[axis]) {
         let speed = flight.velocity[axis];
         let up = speed > 0.0;
-        let turn = container.origin[axis] + std::hint::select_unpredictable(up, container.size[axis] - radius, radius);
+        let turn = container.origin[axis] + [radius, container.size[axis] - radius][usize::from(up)];
         let wait = (turn - flight.position[axis]) / speed;
         first = std::hint::select_unpredictable(
             (speed != 0.0) & (wait < first.0),
@@ -51,7 +35,7 @@ pub fn rebound(approach: f64, restitution: f64, rest_speed: f64, pressed: bool) 
 }
 
 /// The velocities after a hit along `r`, which is booked in the tally.
-#[inline]
+#[inline(always)]
 pub fn bounce(
     r: DVec3,
     [a, b]: [DVec3; 2],

@@ -1,30 +1,61 @@
 //! In a large gas each event lies anywhere in memory, and waits for one cache miss after another.
-//! So the events that are about to come are fetched ahead, one link of that chain with each event that passes.
+//! So the events on the agenda are fetched ahead, one link of that chain at a time as they draw near.
 
-use super::{CpuEngine, Partner};
+use super::{CpuEngine, Forecast, Partner};
 use crate::grid::prefetch;
 
 /// Smaller gases stay in the cache.
-pub const FROM_ATOMS: usize = 100_000;
+pub const FROM_ATOMS: usize = 20_000;
+/// In a smaller gas the outer cache holds the neighbours, and listing them twice costs more than waiting for them.
+const NEIGHBOURS_FROM_ATOMS: usize = 250_000;
+/// Events between one link and the next.
+const LEAD: usize = 2;
 
 impl CpuEngine {
-    /// Call after the event of atom `i`.
-    pub(super) fn look_ahead(&mut self, i: usize) {
-        self.coming.rotate_right(1);
-        self.coming[0] = self.queue.next_near(i);
-        let [newest, known, located, listed] = self.coming;
-        let partner = |i: usize| match self.forecasts[i] {
-            super::Forecast { exit: None, partner: Partner::Atom { id, .. }, .. } => Some(id as usize),
-            _ => None,
-        };
-        for atom in std::iter::once(newest).chain(partner(known)) {
-            self.grid.prefetch_atom(atom);
-            self.queue.prefetch(atom);
-            prefetch(&self.forecasts, atom);
+    /// Call after each event.
+    #[inline(always)]
+    pub(super) fn look_ahead(&mut self, simd: impl fearless_simd::Simd) {
+        let planned = self.queue.planned();
+        for place in (planned..std::mem::replace(&mut self.fetched, planned)).rev() {
+            let coming = |links: usize| self.queue.atom_at(place.wrapping_sub(links * LEAD));
+            if let Some(i) = coming(4) {
+                self.prefetch_atom(i);
+            }
+            let event = |links: usize| {
+                let i = coming(links)?;
+                Some(match self.forecasts[i] {
+                    // Both atoms of a pair have their hit on the agenda, and the second entry will be void.
+                    Forecast { exit: None, partner: Partner::Atom { id, turns }, .. } => {
+                        let first = self.queue.atom_at(place.wrapping_sub(links * LEAD).wrapping_add(1));
+                        (first != Some(id as usize)).then_some((i, None, Some((id as usize, turns))))?
+                    }
+                    Forecast { exit, .. } => (i, exit, None),
+                })
+            };
+            let is_fresh = |&(j, turns): &(usize, u32)| self.grid.sites[j].turns == turns;
+            if let Some((i, exit, partner)) = event(3) {
+                self.grid.prefetch_cells(i, exit);
+                partner.into_iter().for_each(|(j, _)| self.prefetch_atom(j));
+            }
+            let with_neighbours = self.forecasts.len() >= NEIGHBOURS_FROM_ATOMS;
+            if let Some((i, exit, partner)) = event(2) {
+                if with_neighbours {
+                    self.grid.prefetch_neighbours(simd, i, exit, &mut self.nearby);
+                }
+                if let Some((j, _)) = partner.filter(is_fresh) {
+                    self.grid.prefetch_cells(j, None);
+                }
+            }
+            if with_neighbours && let Some((j, _)) = event(1).and_then(|event| event.2).filter(is_fresh) {
+                self.grid.prefetch_neighbours(simd, j, None, &mut self.nearby);
+            }
         }
-        self.grid.prefetch_cells(known, self.forecasts[known].exit);
-        self.grid.prefetch_neighbours(located, self.forecasts[located].exit);
-        partner(located).into_iter().for_each(|atom| self.grid.prefetch_cells(atom, None));
-        partner(listed).into_iter().for_each(|atom| self.grid.prefetch_neighbours(atom, None));
+    }
+
+    #[inline(always)]
+    fn prefetch_atom(&self, i: usize) {
+        self.grid.prefetch_atom(i);
+        self.queue.prefetch(i);
+        prefetch(&self.forecasts, i);
     }
 }

@@ -7,9 +7,11 @@
 
 mod collide;
 mod lookahead;
+mod pairs;
 mod queue;
 mod surfaces;
 
+use fearless_simd::{Level, Simd, dispatch};
 use glam::DVec3;
 use rand::{SeedableRng, rngs::ChaCha8Rng};
 use web_time::Instant;
@@ -17,23 +19,23 @@ use web_time::Instant;
 use crate::{
     Error, Result,
     flight::Flight,
-    grid::{Face, Grid, Site},
+    grid::{Face, Grid, Nearby, Site},
     model::{Atom, BIN_WIDTH, Corner, Model, Reading, SPEED_BINS, Segment, Tally},
 };
 use queue::Queue;
 use surfaces::Surface;
 
 /// Atoms in a cell, in a thin gas. Fewer mean more crossings, and more mean more neighbours to test at each.
-const OCCUPANCY: f64 = 0.25;
+const OCCUPANCY: f64 = 0.5;
 /// Events between two looks at the wall clock.
 const STRIDE: u64 = 1024;
 
 #[derive(Clone, Copy)]
 enum Partner {
-    /// With the count of its bounces when the hit was predicted.
+    /// With the count of its turns when the hit was predicted.
     Atom {
         id: u32,
-        hits: u32,
+        turns: u32,
     },
     Surface(Surface),
 }
@@ -43,8 +45,6 @@ enum Partner {
 struct Forecast {
     hit_time: f64,
     partner: Partner,
-    /// The atom's own bounces. It may wrap, as only equality matters.
-    hits: u32,
     /// Set if the atom leaves its cell before the hit.
     exit: Option<Face>,
     has_trail: bool,
@@ -60,8 +60,9 @@ pub struct CpuEngine {
     grid: Grid,
     forecasts: Vec<Forecast>,
     queue: Queue,
-    /// Atoms whose events are being fetched ahead, the newest first.
-    coming: [usize; 4],
+    nearby: Nearby,
+    /// How far down the agenda events have been fetched ahead.
+    fetched: usize,
     /// Event times count from here, so that they stay precise however long the run.
     epoch: f64,
     events: u64,
@@ -83,13 +84,7 @@ pub struct CpuEngine {
 impl CpuEngine {
     pub fn new(segment: &Segment) -> Self {
         let Segment { model, atoms, time, .. } = *segment;
-        let idle = Forecast {
-            hit_time: 0.0,
-            partner: Partner::Atom { id: 0, hits: 0 },
-            hits: 0,
-            exit: None,
-            has_trail: false,
-        };
+        let idle = Forecast { hit_time: 0.0, partner: Partner::Atom { id: 0, turns: 0 }, exit: None, has_trail: false };
         let mut engine = Self {
             model: model.clone(),
             began: time,
@@ -98,8 +93,9 @@ impl CpuEngine {
             rng: ChaCha8Rng::seed_from_u64(segment.seed),
             grid: Grid::within(segment.frame, model, atoms, OCCUPANCY / segment.crowding),
             forecasts: vec![idle; atoms.len()],
-            queue: Queue::new(std::iter::empty()),
-            coming: [0; 4],
+            queue: Queue::default(),
+            nearby: Nearby::default(),
+            fetched: 0,
             epoch: time,
             events: 0,
             now: 0.0,
@@ -121,21 +117,25 @@ impl CpuEngine {
 
     /// Runs up to time `until`, or stops short of it once the wall clock passes `deadline` or two balls stick.
     pub fn advance(&mut self, until: f64, deadline: Option<Instant>) -> Result<()> {
-        if self.has_parts { self.run::<true>(until, deadline) } else { self.run::<false>(until, deadline) }
+        // The event loop is compiled for each set of vector instructions. All give the same bits.
+        dispatch!(Level::new(), simd => match self.has_parts {
+            true => self.run::<true>(simd, until, deadline),
+            false => self.run::<false>(simd, until, deadline),
+        })
     }
 
-    fn run<const PARTS: bool>(&mut self, until: f64, deadline: Option<Instant>) -> Result<()> {
+    #[inline(always)]
+    fn run<const PARTS: bool>(&mut self, simd: impl Simd, until: f64, deadline: Option<Instant>) -> Result<()> {
         let epoch_events = 256 * self.forecasts.len() as u64 + 16_384;
         loop {
-            let (time, i) = self.queue.first();
-            if self.epoch + time > until {
+            let Some((time, i)) = self.queue.pop(|time| self.epoch + time <= until) else {
                 self.time = until;
                 return Ok(());
-            }
+            };
             self.now = time;
-            self.handle_event::<PARTS>(i);
+            self.handle_event::<PARTS>(simd, i);
             if self.forecasts.len() >= lookahead::FROM_ATOMS {
-                self.look_ahead(i);
+                self.look_ahead(simd);
             }
             if PARTS && self.grid.sites[i].velocity.length_squared() > self.speed_limit * self.speed_limit {
                 return Err(Error::Crushed);
@@ -153,13 +153,14 @@ impl CpuEngine {
         }
     }
 
-    fn handle_event<const PARTS: bool>(&mut self, i: usize) {
+    #[inline(always)]
+    fn handle_event<const PARTS: bool>(&mut self, simd: impl Simd, i: usize) {
         let Forecast { partner, exit, .. } = self.forecasts[i];
         match (exit, partner) {
             (Some(face), _) => self.grid.cross(i, face),
-            (None, Partner::Atom { id, hits }) if self.forecasts[id as usize].hits == hits => {
+            (None, Partner::Atom { id, turns }) if self.grid.sites[id as usize].turns == turns => {
                 self.hit_pair::<PARTS>(i, id as usize);
-                let time = self.predict::<PARTS>(id as usize, None);
+                let time = self.predict::<PARTS>(simd, id as usize, None);
                 self.queue.set(id as usize, time);
             }
             (None, Partner::Surface(Surface::Obstacle(peg)))
@@ -167,7 +168,7 @@ impl CpuEngine {
             (None, Partner::Surface(surface)) => self.hit_surface::<PARTS>(i, surface),
             (None, Partner::Atom { .. }) => {}
         }
-        let time = self.predict::<PARTS>(i, exit);
+        let time = self.predict::<PARTS>(simd, i, exit);
         self.queue.set(i, time);
     }
 
@@ -186,7 +187,8 @@ impl CpuEngine {
 
     /// Finds the next event of an atom, and returns its time.
     /// An atom that has only `entered` a cell keeps the hit that it had, unless a new neighbour comes first.
-    fn predict<const PARTS: bool>(&mut self, i: usize, entered: Option<Face>) -> f64 {
+    #[inline(always)]
+    fn predict<const PARTS: bool>(&mut self, simd: impl Simd, i: usize, entered: Option<Face>) -> f64 {
         let (grid, now, noise, gravity) = (&self.grid, self.now, self.noise, self.model.parts.gravity);
         let (me, radius) = (self.flight_now::<PARTS>(i), grid.radius(i));
         let mut forecast = self.forecasts[i];
@@ -197,19 +199,17 @@ impl CpuEngine {
             };
             (forecast.hit_time, forecast.partner) = (now + wait.max(0.0), Partner::Surface(surface));
         }
-        // All atoms fall alike, so relative to each other they fly straight.
-        let mut first = (forecast.hit_time, i);
-        grid.search_with_self(i, entered, |j, site, shift| {
-            let other = Self::flight::<PARTS>(gravity, site, now);
-            let (r, v) = (other.position + shift - me.position, other.velocity - me.velocity);
-            let time = now + collide::wait_for_pair(r, v, radius + grid.radii[site.kind as usize], noise);
-            first = std::hint::select_unpredictable(time < first.0, (time, j), first);
-        });
-        let (time, j) = first;
-        if j != i {
-            (forecast.hit_time, forecast.partner) =
-                (time, Partner::Atom { id: j as u32, hits: self.forecasts[j].hits });
-        }
+        grid.list(simd, i, entered, &mut self.nearby);
+        let (wait, j) = match self.nearby.crosses_seam {
+            true => pairs::first_hit::<PARTS, true, _>(simd, grid, self.nearby.fours(i), &me, radius, now, noise),
+            false => pairs::first_hit::<PARTS, false, _>(simd, grid, self.nearby.fours(i), &me, radius, now, noise),
+        };
+        let partner = Partner::Atom { id: j, turns: grid.sites[j as usize].turns };
+        (forecast.hit_time, forecast.partner) = std::hint::select_unpredictable(
+            now + wait < forecast.hit_time,
+            (now + wait, partner),
+            (forecast.hit_time, forecast.partner),
+        );
         let (wait, face) = if PARTS && gravity != DVec3::ZERO { grid.falling_exit(i, &me) } else { grid.exit(i, &me) };
         forecast.exit = (now + wait < forecast.hit_time).then_some(face);
         self.forecasts[i] = forecast;
@@ -222,6 +222,7 @@ impl CpuEngine {
         self.turn(i, Flight { velocity, ..flight });
     }
 
+    #[inline(always)]
     fn hit_pair<const PARTS: bool>(&mut self, i: usize, j: usize) {
         let [a, b] = [i, j].map(|k| self.flight_now::<PARTS>(k));
         let kinds = [i, j].map(|k| &self.model.kinds[self.grid.sites[k].kind as usize]);
@@ -238,11 +239,11 @@ impl CpuEngine {
     }
 
     /// Puts an atom on a new course from now on.
+    #[inline(always)]
     fn turn(&mut self, i: usize, Flight { position, velocity, acceleration }: Flight) {
-        let (site, forecast) = (&mut self.grid.sites[i], &mut self.forecasts[i]);
-        (site.position, site.velocity, site.since) = (position, velocity, self.now);
-        forecast.hits = forecast.hits.wrapping_add(1);
-        if let (true, Some(corners)) = (forecast.has_trail, &mut self.corners) {
+        let site = &mut self.grid.sites[i];
+        *site = Site { position, velocity, since: self.now, turns: site.turns.wrapping_add(1), ..*site };
+        if let (true, Some(corners)) = (self.forecasts[i].has_trail, &mut self.corners) {
             corners.push(Corner { id: i as u32, time: self.epoch + self.now, position, velocity, acceleration });
         }
     }
@@ -267,8 +268,14 @@ impl CpuEngine {
         }
         (self.epoch, self.now, self.events) = (self.epoch + self.now, 0.0, 0);
         self.noise = 8.0 * f64::EPSILON * self.top_speed().max(1e3 * self.model.parts.rest_speed);
-        let predict = if self.has_parts { Self::predict::<true> } else { Self::predict::<false> };
-        self.queue = Queue::new((0..self.forecasts.len()).map(|i| predict(self, i, None)));
+        let mut times = Vec::with_capacity(self.forecasts.len() + 64);
+        dispatch!(Level::new(), simd => for i in 0..self.forecasts.len() {
+            times.push(match self.has_parts {
+                true => self.predict::<true>(simd, i, None),
+                false => self.predict::<false>(simd, i, None),
+            });
+        });
+        self.queue = Queue::new(times);
     }
 
     fn top_speed(&self) -> f64 {

@@ -1,11 +1,14 @@
 //! Hints that memory will soon be read. They change no result.
 
-use super::{Face, Grid, NOBODY};
+use fearless_simd::Simd;
+use glam::IVec3;
 
-/// Asks for an item's cache line without waiting for it. An index out of range asks for nothing.
+use super::{Face, Grid, Nearby, SLOTS};
+
+/// Asks for an item's cache line without waiting for it. An index out of range does no harm.
 #[inline]
 pub fn prefetch<T>(items: &[T], index: usize) {
-    let _address = items.as_ptr().wrapping_add(index.min(items.len()));
+    let _address = items.as_ptr().wrapping_add(index);
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch reads nothing and cannot fault, whatever the address, and every x86-64 processor has it.
     unsafe {
@@ -14,40 +17,36 @@ pub fn prefetch<T>(items: &[T], index: usize) {
 }
 
 impl Grid {
+    #[inline(always)]
     pub fn prefetch_atom(&self, i: usize) {
         prefetch(&self.sites, i);
-        prefetch(&self.cells, i);
+        prefetch(&self.links, i);
     }
 
-    /// Calls `visit` with the index of each cell that a search will cover, and of the atom's own.
-    /// With a face, that is the search after the atom has left through it. Seams are ignored.
-    #[inline]
-    fn coming_cells(&self, i: usize, leaving: Option<Face>, mut visit: impl FnMut(usize)) {
-        let strides = [1, self.counts.x as isize, (self.counts.x * self.counts.y) as isize];
-        let own = self.index(self.cell(i));
-        let across = leaving.map_or(2, |face| usize::from(face / 2));
-        let (row, column) = (strides[[1, 2, 0][across]], strides[[2, 0, 1][across]]);
-        let mut sheet = |layer: isize| {
-            let middle = own.wrapping_add_signed(layer * strides[across]);
-            (0..9).for_each(|k| visit(middle.wrapping_add_signed((k / 3 - 1) * row + (k % 3 - 1) * column)));
-        };
-        match leaving {
-            None => (-1..=1).for_each(sheet),
-            Some(face) => {
-                let step = 2 * isize::from(face % 2) - 1;
-                sheet(2 * step);
-                visit(own.wrapping_add_signed(step * strides[across]));
-                visit(own);
-            }
-        }
+    /// The cell around which an atom will search: its own, or the one beyond the face by which it is leaving.
+    #[inline(always)]
+    fn coming_cell(&self, i: usize, leaving: Option<Face>) -> IVec3 {
+        leaving.map_or(self.cell(i), |face| self.beyond(i, face))
     }
 
+    #[inline(always)]
     pub fn prefetch_cells(&self, i: usize, leaving: Option<Face>) {
-        self.coming_cells(i, leaving, |cell| prefetch(&self.heads, cell));
+        let cell = self.coming_cell(i, leaving);
+        self.runs_around(
+            cell,
+            leaving,
+            #[inline(always)]
+            |first, _, _| [0, 7].into_iter().for_each(|slot| prefetch(&self.slots, first + slot)),
+        );
+        [cell, self.cell(i)].into_iter().for_each(|cell| prefetch(&self.slots, SLOTS * self.index(cell)));
     }
 
     /// Call it some time after [`prefetch_cells`](Self::prefetch_cells), since it reads them.
-    pub fn prefetch_neighbours(&self, i: usize, leaving: Option<Face>) {
-        self.coming_cells(i, leaving, |cell| prefetch(&self.sites, *self.heads.get(cell).unwrap_or(&NOBODY) as usize));
+    #[inline(always)]
+    pub fn prefetch_neighbours(&self, simd: impl Simd, i: usize, leaving: Option<Face>, nearby: &mut Nearby) {
+        self.list_around(simd, self.coming_cell(i, leaving), leaving, nearby);
+        for four in nearby.fours(i).0 {
+            four.iter().for_each(|&j| prefetch(&self.sites, j as usize));
+        }
     }
 }

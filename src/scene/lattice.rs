@@ -8,6 +8,9 @@ use rand::{RngExt, rngs::ChaCha8Rng, seq::SliceRandom};
 use super::scatter::Batch;
 use crate::model::{Atom, Container, Model};
 
+/// The planes along x whose sites are numbered together.
+const COLUMN: usize = 22;
+
 /// The distance between the planes of a grid with so many along each axis.
 fn spacing(container: &Container, diameter: f64, planes: [usize; 3]) -> DVec3 {
     DVec3::from_array(std::array::from_fn(|axis| match container.periodic[axis] {
@@ -68,9 +71,10 @@ pub fn place(model: &Model, batches: &[Batch], rng: &mut ChaCha8Rng) -> Option<V
     }
     let mut sites_left = planes.iter().product::<usize>().div_ceil(2) as u64;
     let mut atoms = Vec::with_capacity(count);
-    for z in 0..planes[2] {
-        for y in 0..planes[1] {
-            for x in ((y + z) % 2..planes[0]).step_by(2) {
+    // Column by column. Whole rows whose length is a power of two would put all neighbours in one set of the cache.
+    for first in (0..planes[0]).step_by(COLUMN) {
+        for (z, y) in (0..planes[2]).flat_map(|z| (0..planes[1]).map(move |y| (z, y))) {
+            for x in (first + (y + z) % 2..planes[0].min(first + COLUMN)).step_by(2) {
                 if rng.random_range(0..sites_left) < (count - atoms.len()) as u64 {
                     let position = container.origin + DVec3::new(coordinate(0, x), coordinate(1, y), coordinate(2, z));
                     atoms.push(Atom { position, velocity: DVec3::ZERO, kind: kinds[atoms.len()] });

@@ -11,6 +11,7 @@ mod resize;
 pub(crate) mod scatter;
 mod section;
 mod start;
+mod tiles;
 mod velocities;
 
 use glam::DVec3;

@@ -4,7 +4,7 @@ use glam::DVec3;
 use rand::{RngExt, rngs::ChaCha8Rng};
 
 use crate::{
-    grid::{self, Grid},
+    grid::{self, Grid, Nearby},
     model::{Atom, Container, Model, ball_volume},
 };
 
@@ -35,22 +35,29 @@ fn random_position(region: &Container, radius: f64, rng: &mut ChaCha8Rng) -> DVe
     position
 }
 
-/// Adds atoms to `atoms`, and moves none that are there. Returns false, and adds nothing, if it finds no room.
+/// Adds batches that share a region to `atoms`, and moves none that are there. Returns false, and adds nothing, if it finds no room.
 pub fn place(model: &Model, atoms: &mut Vec<Atom>, batches: &[Batch], rng: &mut ChaCha8Rng) -> bool {
     let (container, fixed) = (&model.container, atoms.len());
-    // Atoms that are close in space are put close in memory, which makes every later search several times faster.
-    let cells = grid::cell_counts(container, 0.0, model.atoms() as f64 / 2.0);
-    let per_cell = cells.as_dvec3() / container.size;
+    let batches: Vec<_> = batches.iter().copied().filter(|batch| batch.count > 0).collect();
     let mut regions = vec![*container; model.kinds.len()];
     let mut packing = model.packing();
-    for &Batch { kind, count, region } in batches.iter().filter(|batch| batch.count > 0) {
+    for &Batch { kind, count, region } in &batches {
         let radius = model.kinds[kind as usize].radius;
         if region.walled_axes().any(|axis| region.size[axis] < 2.0 * radius) {
-            atoms.truncate(fixed);
             return false;
         }
         regions[kind as usize] = region;
         packing = packing.max(count as f64 * ball_volume(radius, region.dimensions) / region.volume());
+    }
+    let tiled = super::tiles::place(model, &batches, packing, rng).map(|tiled| atoms.extend(tiled)).is_some();
+    if tiled && fixed == 0 && model.parts.plates.is_empty() && model.parts.obstacles.is_empty() {
+        return true;
+    }
+    // Atoms that are close in space are put close in memory, which makes every later search several times faster.
+    let cells = grid::cell_counts(container, 0.0, model.atoms() as f64 / 2.0);
+    let per_cell = cells.as_dvec3() / container.size;
+    for &Batch { kind, count, region } in batches.iter().filter(|_| !tiled) {
+        let radius = model.kinds[kind as usize].radius;
         let mut positions: Vec<_> = (0..count).map(|_| random_position(&region, radius, rng)).collect();
         positions.sort_by_cached_key(|&position| {
             (position * per_cell).as_ivec3().dot(glam::ivec3(1, cells.x, cells.x * cells.y))
@@ -61,6 +68,7 @@ pub fn place(model: &Model, atoms: &mut Vec<Atom>, batches: &[Batch], rng: &mut 
     let mut placing = Placing {
         model,
         grid,
+        nearby: Nearby::default(),
         fixed,
         regions,
         thin: packing < 0.1,
@@ -68,7 +76,7 @@ pub fn place(model: &Model, atoms: &mut Vec<Atom>, batches: &[Batch], rng: &mut 
         rng,
     };
     let placed = packing < densest(container.dimensions) && placing.untangle();
-    if placed && !placing.thin {
+    if placed && !placing.thin && !tiled {
         placing.shake(packing);
     }
     atoms.iter_mut().zip(&placing.grid.sites).for_each(|(atom, site)| atom.position = site.position);
@@ -86,6 +94,7 @@ fn densest(dimensions: usize) -> f64 {
 struct Placing<'a> {
     model: &'a Model,
     grid: Grid,
+    nearby: Nearby,
     /// The atoms before this one stay where they are.
     fixed: usize,
     /// For each kind.
@@ -128,13 +137,16 @@ impl Placing<'_> {
         let clearance = (self.clearance / (1.0 + sweep as f64 / 30.0)).max(LEAST_CLEARANCE);
         let (position, radius, region) =
             (grid.sites[i].position, grid.radius(i), self.regions[grid.sites[i].kind as usize]);
+        let is_redrawn = self.thin && sweep <= 30;
         let mut buried = self.model.parts.blocks(position, radius, 0.0);
         let (mut push, mut contacts, mut overlap) = (DVec3::ZERO, 0.0_f64, f64::from(buried));
-        grid.search(i, |j, other, shift| {
+        grid.search(i, &mut self.nearby, |j, other, shift| {
             let (away, other_radius) = (position - other.position - shift, grid.radii[other.kind as usize]);
             let contact = radius + other_radius;
             if away.length_squared() < contact * contact {
-                suspect(j);
+                if !is_redrawn {
+                    suspect(j);
+                }
                 overlap += (1.0 - away.length() / contact).max(f64::EPSILON);
                 // A much larger atom finds its place among its like, and the small ones make way.
                 let weight = if radius > 2.5 * other_radius && j >= fixed { 1e-3 } else { 1.0 };
@@ -149,7 +161,7 @@ impl Placing<'_> {
         suspect(i);
         // In a thin gas a fresh draw soon finds room, and leaves no excess of atoms that nearly touch.
         // In a dense one, a rare draw frees an atom that is caged.
-        let redraw = buried || (self.thin && sweep <= 30) || (sweep > 100 && self.rng.random_ratio(1, 2000));
+        let redraw = buried || is_redrawn || (sweep > 100 && self.rng.random_ratio(1, 2000));
         let mut moved = if redraw {
             random_position(&region, radius, self.rng)
         } else {
@@ -183,7 +195,7 @@ impl Placing<'_> {
             }
             let (moved, mut clear) = (container.wrap(moved), true);
             self.grid.relocate(i, moved);
-            self.grid.search(i, |_, other, shift| {
+            self.grid.search(i, &mut self.nearby, |_, other, shift| {
                 clear &= moved.distance_squared(other.position + shift)
                     >= (radius + self.grid.radii[other.kind as usize]).powi(2);
             });

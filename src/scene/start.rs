@@ -18,18 +18,12 @@ use crate::{
 const ROUNDING: f64 = 1e-6;
 /// The longest box side, in diameters of the smallest atom, at which f64 still resolves a contact well.
 const MAX_SIDE: f64 = 1e9;
-/// From this many atoms up, a dense gas is worth starting on a lattice, which takes no search.
-const MANY: usize = 100_000;
-
-fn is_large_and_dense(atoms: usize, packing: f64) -> bool {
-    atoms >= MANY && packing > 0.2
-}
 
 impl Scene {
     /// Whether a gas that starts on a lattice has had time to melt, if it is going to.
     pub fn has_melted(&self, time: f64) -> bool {
         let packing = self.model.packing();
-        let on_lattice = self.gases.iter().any(|gas| gas.on_lattice) || is_large_and_dense(self.gas_atoms(), packing);
+        let on_lattice = self.gases.iter().any(|gas| gas.on_lattice);
         // Near freezing a crystal lasts for dozens of collisions an atom.
         let flights = if packing > 0.35 { 100.0 } else { 10.0 };
         !on_lattice
@@ -137,7 +131,7 @@ impl Scene {
             let count: usize = batches.iter().map(|batch| batch.count).sum();
             let packing = (batches.iter().map(volume).sum::<f64>() / region.volume()).max(self.model.packing());
             let freezing = if region.dimensions == 3 { 0.492 } else { 0.7 };
-            let lattice_first = *on_lattice || packing > freezing || is_large_and_dense(count, packing);
+            let lattice_first = *on_lattice || packing > freezing;
             let placed = packing < 1.0
                 && ((lattice_first && self.place_on_lattice(atoms, batches, rng))
                     || (!on_lattice && scatter::place(&self.model, atoms, batches, rng))

@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 
 use super::{Figure, Figures, Run, require};
 use crate::{
-    grid::Grid,
+    grid::{Grid, Nearby},
     model::{Action, Atom, Container, Model, Reading},
     theory::{self, Theory},
     units::Quantity::*,
@@ -219,7 +219,9 @@ impl Run<'_> {
             };
             let of_atom = |i: usize| {
                 let mut bonds = Vec::new();
-                grid.search(i, |_, other, shift| bonds.push((other.position + shift - atoms[i].position).truncate()));
+                grid.search(i, &mut Nearby::default(), |_, other, shift| {
+                    bonds.push((other.position + shift - atoms[i].position).truncate())
+                });
                 bonds.sort_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
                 bonds.iter().take(6).map(|bond| DVec2::from_angle(6.0 * bond.to_angle())).sum::<DVec2>().length() / 6.0
             };

@@ -1,0 +1,93 @@
+//! When an atom will hit another. Its neighbours are tested four at a time, one in each lane of a vector.
+
+use fearless_simd::{f64x2, f64x4, prelude::*, u64x4};
+
+use crate::{flight::Flight, grid::Grid};
+
+/// How long until an atom, which is at `me` at time `now`, first touches one of these, and which.
+/// The wait is infinite if it never does.
+///
+/// `noise` is the rounding error of a velocity. An approach within it cannot be undone by a bounce,
+/// which would then repeat for ever.
+#[inline(always)]
+pub fn first_hit<const FALLS: bool, const SEAMS: bool, S: Simd>(
+    simd: S,
+    grid: &Grid,
+    (atoms, images): (&[[u32; 4]], &[[u32; 4]]),
+    me: &Flight,
+    radius: f64,
+    now: f64,
+    noise: f64,
+) -> (f64, u32) {
+    macro_rules! lanes {
+        ($k:ident => $value:expr) => {
+            [
+                {
+                    let $k = 0;
+                    $value
+                },
+                {
+                    let $k = 1;
+                    $value
+                },
+                {
+                    let $k = 2;
+                    $value
+                },
+                {
+                    let $k = 3;
+                    $value
+                },
+            ]
+        };
+    }
+    let zero = f64x4::splat(simd, 0.0);
+    let (mut soonest, mut partners) = (f64x4::splat(simd, f64::INFINITY), u64x4::splat(simd, 0));
+    for (four, images) in atoms.iter().zip(images) {
+        let sites = lanes!(k => &grid.sites[four[k] as usize]);
+        // Loading each site in pairs of numbers and then turning those round takes fewer instructions than one by one.
+        macro_rules! columns {
+            ($k:ident => $pair:expr) => {{
+                let pairs = lanes!($k => f64x2::load_array(simd, $pair));
+                let (even, odd) = (pairs[0].combine(pairs[2]), pairs[1].combine(pairs[3]));
+                [
+                    f64x4::load_array(simd, [even[0], odd[0], even[2], odd[2]]),
+                    f64x4::load_array(simd, [even[1], odd[1], even[3], odd[3]]),
+                ]
+            }};
+        }
+        let [x, y] = columns!(k => [sites[k].position.x, sites[k].position.y]);
+        let [z, since] = columns!(k => [sites[k].position.z, sites[k].since]);
+        let [vx, vy] = columns!(k => [sites[k].velocity.x, sites[k].velocity.y]);
+        let vz = f64x4::load_array(simd, lanes!(k => sites[k].velocity.z));
+        let flown = now - since;
+        let contact = match grid.radii[..] {
+            [only] => f64x4::splat(simd, radius + only),
+            _ => radius + f64x4::load_array(simd, lanes!(k => grid.radii[sites[k].kind as usize])),
+        };
+        let (mut rr, mut rv, mut vv) = (-contact * contact, zero, zero);
+        for axis in 0..3 {
+            let mut velocity = [vx, vy, vz][axis];
+            let mut mean_velocity = velocity;
+            if FALLS {
+                mean_velocity += 0.5 * flown * me.acceleration[axis];
+                velocity += flown * me.acceleration[axis];
+            }
+            // All atoms fall alike, so relative to each other they fly straight.
+            let mut place = [x, y, z][axis];
+            if SEAMS {
+                place += f64x4::load_array(simd, lanes!(k => grid.shift(images[k])[axis]));
+            }
+            let r = place + mean_velocity * flown - me.position[axis];
+            let v = velocity - me.velocity[axis];
+            (rr, rv, vv) = if axis == 0 { (rr + r * r, r * v, v * v) } else { (rr + r * r, rv + r * v, vv + v * v) };
+        }
+        let discriminant = rv * rv - vv * rr;
+        let wait = (rr / (discriminant.abs().sqrt() - rv)).max(zero);
+        let sooner = rv.simd_lt(-noise * contact) & discriminant.simd_gt(zero) & wait.simd_lt(soonest);
+        soonest = sooner.select(wait, soonest);
+        partners = sooner.select(u64x4::load_array(simd, lanes!(k => four[k].into())), partners);
+    }
+    let wait = soonest.reduce_min();
+    (wait, partners[soonest.simd_eq(wait).to_bitmask().trailing_zeros() as usize % 4] as u32)
+}
