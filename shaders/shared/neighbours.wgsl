@@ -78,9 +78,9 @@ fn list_neighbours(i: u32, center: vec3<u32>, reach: f32) -> List {
         }
         first = setup.atoms * setup.row + taken;
         room = listed;
-        lists[i * setup.row + 1u] = first;
+        if !THIN { lists[i * setup.row + 1u] = first; }
     }
-    lists[i * setup.row] = listed;
+    if !THIN { lists[i * setup.row] = listed; }
     return List(first, first + listed);
 }
 

@@ -13,7 +13,6 @@ const FAR_WALL = 0xc0000000u;
 const TICKS = 1u << 24u;
 const MAX_ROUNDS = 48u;
 const MAX_LEGS = 64u; // of one atom in one window
-const MAX_LAUNCH = 65535u; // workgroups along one axis of a dispatch
 const CREW = 64u; // threads in a workgroup of `relax`
 const HAS_TRAIL = 0x80000000u;
 const GUARDED = 0x80000000u; // in a leg's tick: the guard against collapse raised its rebound
@@ -38,6 +37,9 @@ const BIN_WIDTH = 0.125;
 const PAGE = 912u;
 
 override GROUP = 256u;
+override MAX_LAUNCH = 65535u; // workgroups along one axis of a dispatch
+// The grid is so small that `scan_cells` needs no stages before it.
+override FEW_BLOCKS = false;
 override WALLS = true;
 // Atoms differ in kind, or are too small for their tags to tell neighbours from strangers.
 override MIXED = true;

@@ -5,7 +5,10 @@ use std::{
     sync::{Arc, Mutex, OnceLock, PoisonError},
 };
 
-use super::shaders::{Stage, Variant};
+use super::{
+    layout::Limits,
+    shaders::{Stage, Variant},
+};
 use crate::{Error, Result};
 
 /// A graphics adapter, open for use. Clones share it, and with it every shader that has been compiled.
@@ -66,6 +69,12 @@ impl Gpu {
     pub(crate) fn largest_buffer(&self) -> u64 {
         let limits = self.device.limits();
         limits.max_buffer_size.min(limits.max_storage_buffer_binding_size)
+    }
+
+    pub(super) fn limits(&self) -> Limits {
+        // Shaders index words with 32 bits, whatever the adapter allows.
+        let launch = self.device.limits().max_compute_workgroups_per_dimension.min(65_535);
+        Limits { buffer: self.largest_buffer().min(u32::MAX.into()), launch }
     }
 
     /// Fails if the device has reported a fault.

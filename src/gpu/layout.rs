@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::{
-    records::{self, MAX_LAUNCH, MAX_LEGS, Setup},
+    records::{self, MAX_LEGS, Setup},
     scale::{Scale, steps},
     shaders::Variant,
 };
@@ -23,11 +23,24 @@ const MAX_LEASH: f64 = 32.0;
 const MAX_CANDIDATES: f64 = 20_000.0;
 /// Below this packing, so few atoms bounce in a window that only they should search far.
 const THIN_PACKING: f64 = 0.08;
-/// Words for each atom's own list of neighbours.
+/// Words for each atom's own list of neighbours, and in the pool for longer lists; and legs for each atom.
 const ROW: u64 = 16;
+const LIST_POOL: u64 = 4;
+const LEGS: u64 = 2;
+/// No buffer needs more bytes an atom than this, if the adapter allows no more. Windows are then shorter.
+pub const LEAST_BYTES: u64 = 42;
+/// Up to this many blocks of cells, each adds up those before it for itself, which saves two dispatches.
+const FEW_BLOCKS: u64 = 16;
 const BLOCK: u64 = 1024;
 /// Pools have room for at least so many entries, since a small scene may have all its atoms in one heap.
 const SMALL_POOL: u64 = 1 << 16;
+
+/// What the adapter allows: bytes in one buffer, and workgroups along one axis of a dispatch.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub buffer: u64,
+    pub launch: u32,
+}
 
 pub struct Layout {
     pub setup: Setup,
@@ -75,7 +88,7 @@ fn best_leash(model: &Model, packing: f64, radius: f64) -> f64 {
 
 impl Layout {
     /// `container` is the frame, and `crowding` is how many times denser the gas is than it would be if it filled that.
-    pub fn new(model: &Model, container: &Container, crowding: f64, trails: usize) -> Result<Self> {
+    pub fn new(model: &Model, container: &Container, crowding: f64, trails: usize, limits: Limits) -> Result<Self> {
         if let Some(part) = model.cpu_only_part() {
             return Err(Error::input(format!("the scene has {part}, which only the CPU engine has")));
         }
@@ -106,7 +119,10 @@ impl Layout {
         }
         let slack = 1e-6 * container.size.max_element();
         let reach = 2.0 * (radius + leash) + slack;
-        let cells = grid::cell_counts(container, if thin { 0.6 * reach } else { reach }, n as f64);
+        let mut cells = grid::cell_counts(container, if thin { 0.6 * reach } else { reach }, n as f64);
+        // A row of cells is searched as one run, so narrower cells along it trim the run and cost no more loads.
+        let spare = (n as f64 / f64::from(cells.element_product())).min(3.0);
+        cells.x = ((f64::from(cells.x) * spare) as i32).clamp(cells.x, cells.x.max(32_000));
         let width = container.size / cells.as_dvec3();
         let volume = ball_volume(1.0, container.dimensions);
         let within =
@@ -128,8 +144,11 @@ impl Layout {
             && tag_step.length() < 0.05 * reach;
 
         let giants_lists = model.total(|kind| if kind.radius > radius { within(kind.radius + reach) } else { 0.0 });
-        let list_room = 4 * n + 4 * SMALL_POOL + giants_lists as u64;
-        let leg_room = 2 * n + SMALL_POOL;
+        let largest_buffer = limits.buffer.max(LEAST_BYTES * n);
+        let list_words = ((ROW + LIST_POOL) * n + 4 * SMALL_POOL + giants_lists as u64).min(largest_buffer / 4);
+        let row = (list_words * 7 / 8 / n).min(ROW);
+        let list_room = list_words - row * n;
+        let leg_room = (LEGS * n + SMALL_POOL).min(largest_buffer / size_of::<records::Leg>() as u64);
         let giant_cell = cells.element_product() as u64;
         let blocks = (giant_cell + 2).div_ceil(BLOCK);
         let tags = blocks * BLOCK;
@@ -155,7 +174,7 @@ impl Layout {
             cells: cells.into(),
             giant_cell: giant_cell as u32,
             periodic,
-            row: ROW as u32,
+            row: row as u32,
             tag_shift: tag_shift.as_uvec3().into(),
             list_room: list_room as u32,
             tag_unit: device(tag_step / f64::from(1 << 22)),
@@ -171,14 +190,14 @@ impl Layout {
             corner_room: corner_room as u32,
             // A hit needs a few dozen windows to pass down a row of a thousand touching balls.
             patience: 256 + (container.size.length() / (2.0 * smallest)).min(n as f64) as u32,
-            atom_groups: groups[0].min(MAX_LAUNCH),
-            block_groups: groups[1].min(MAX_LAUNCH),
+            atom_groups: groups[0].min(limits.launch),
+            block_groups: groups[1].min(limits.launch),
             spare: [0; 2],
         };
         let bytes = Bytes {
             atoms: n * size_of::<records::Atom>() as u64,
             legs: leg_room * size_of::<records::Leg>() as u64,
-            lists: 4 * (ROW * n + list_room),
+            lists: 4 * list_words,
             words: 4 * (links + leg_room),
             marks: 4 * (tags + 2 * n),
             corners: (corner_room + 1 + u64::from(MAX_LEGS + 1) * trails as u64) * size_of::<records::Corner>() as u64,
@@ -190,6 +209,8 @@ impl Layout {
             narrow: period != DVec3::ZERO,
             thin,
             parts: !model.is_plain(),
+            few_blocks: blocks <= FEW_BLOCKS,
+            max_launch: limits.launch,
         };
         Ok(Self { setup, variant, groups, bytes })
     }

@@ -75,18 +75,21 @@ impl GpuEngine {
         Self::checked_layout(gpu, model, &model.container, 1.0, trails).map(|layout| layout.bytes.all().iter().sum())
     }
 
+    /// The most atoms that the adapter's buffers hold, if it has the memory.
+    pub fn most_atoms(gpu: &Gpu) -> u64 {
+        gpu.limits().buffer / layout::LEAST_BYTES / 10_000 * 10_000
+    }
+
     fn checked_layout(gpu: &Gpu, model: &Model, frame: &Container, crowding: f64, trails: usize) -> Result<Layout> {
-        let layout = Layout::new(model, frame, crowding, trails)?;
+        let layout = Layout::new(model, frame, crowding, trails, gpu.limits())?;
         let bytes = layout.bytes.all();
-        // Shaders index words with 32 bits, whatever the adapter allows.
-        let (needed, limit) = (bytes.into_iter().max().unwrap_or(0), gpu.largest_buffer().min(u32::MAX.into()));
+        let (needed, limit) = (bytes.into_iter().max().unwrap_or(0), gpu.limits().buffer);
         if needed > limit {
-            let most = (model.atoms() as f64 * limit as f64 / needed as f64 / 1e4) as u64 * 10_000;
             return Err(Error::input(format!(
                 "{} atoms do not fit in the GPU's memory: the buffers of {} hold about {}",
                 grouped(model.atoms() as u64),
                 gpu.name(),
-                grouped(most)
+                grouped(Self::most_atoms(gpu))
             )));
         }
         Ok(layout)
@@ -99,8 +102,7 @@ impl GpuEngine {
     /// `adjust` lets tests make the pools run out.
     async fn with_layout(gpu: &Gpu, segment: &Segment<'_>, adjust: fn(&mut Layout)) -> Result<Self> {
         let Segment { model, atoms, trails, ref frame, .. } = *segment;
-        let top_speed = atoms.iter().map(|atom| atom.velocity.length_squared()).fold(0.0, f64::max).sqrt();
-        let top_speed = top_speed.max(model.driving_speed());
+        let top_speed = segment.top_speed.max(model.driving_speed());
         let scale = Scale::new(model, frame, top_speed);
         let mut layout = Self::checked_layout(gpu, model, frame, segment.crowding, trails.len())?;
         let bytes = layout.bytes.all().iter().sum::<u64>();

@@ -8,7 +8,7 @@ use wgpu::BufferUsages as Usage;
 use super::{
     Gpu,
     layout::Layout,
-    records::{self, Control, MAX_LAUNCH, MAX_ROUNDS, Order, PAGE, TICKS},
+    records::{self, Control, MAX_ROUNDS, Order, PAGE, TICKS},
     shaders::{self, Slot, Stage, Variant},
 };
 
@@ -70,9 +70,9 @@ impl Buffers {
         gpu.queue.write_buffer(&self.steps, 0, bytemuck::cast_slice(&steps));
         // The shaders only ever write the first count of a launch.
         let mut launches = [[0, 1, 1, 0]; SINGLE_LAUNCH as usize + 1];
-        launches[ATOM_LAUNCH as usize][1] = layout.groups[0].div_ceil(MAX_LAUNCH);
+        launches[ATOM_LAUNCH as usize][1] = layout.groups[0].div_ceil(layout.variant.max_launch);
         gpu.queue.write_buffer(&self.launches[0], 0, bytemuck::cast_slice(&launches));
-        launches[BLOCK_LAUNCH as usize][1] = layout.groups[1].div_ceil(MAX_LAUNCH);
+        launches[BLOCK_LAUNCH as usize][1] = layout.groups[1].div_ceil(layout.variant.max_launch);
         gpu.queue.write_buffer(&self.launches[1], 0, bytemuck::cast_slice(&launches));
         control
     }
@@ -87,7 +87,7 @@ pub struct Dispatch {
 }
 
 enum Size {
-    Fixed(u32),
+    Fixed([u32; 2]),
     /// Decided on the device: the launch at this place in this buffer.
     Launched(wgpu::Buffer, u32),
 }
@@ -97,7 +97,7 @@ impl Dispatch {
         pass.set_pipeline(&self.pipeline);
         pass.set_bind_group(0, &self.bindings, &[]);
         match &self.size {
-            &Size::Fixed(groups) => pass.dispatch_workgroups(groups.min(MAX_LAUNCH), groups.div_ceil(MAX_LAUNCH), 1),
+            &Size::Fixed([x, y]) => pass.dispatch_workgroups(x, y, 1),
             Size::Launched(buffer, place) => pass.dispatch_workgroups_indirect(buffer, 16 * u64::from(*place)),
         }
     }
@@ -120,15 +120,15 @@ impl Passes {
         let launched = |parity: u32, place| Size::Launched(passes.buffers.launches[parity as usize].clone(), place);
         let stage = |stage, place| passes.bind(stage, 0, 0, None, launched(1, place));
         let mut batch =
-            vec![passes.bind(&shaders::JUDGE, 0, 0, None, Size::Fixed(1)), stage(&shaders::COMMIT, ATOM_LAUNCH)];
-        if layout.setup.blocks > 1 {
+            vec![passes.bind(&shaders::JUDGE, 0, 0, None, Size::Fixed([1, 1])), stage(&shaders::COMMIT, ATOM_LAUNCH)];
+        if !variant.few_blocks {
             batch.extend([stage(&shaders::SUM_BLOCKS, BLOCK_LAUNCH), stage(&shaders::SCAN_BLOCKS, SINGLE_LAUNCH)]);
         }
         batch.push(stage(&shaders::SCAN_CELLS, BLOCK_LAUNCH));
         batch.extend([stage(&shaders::SCATTER, ATOM_LAUNCH), stage(&shaders::SURVEY, ATOM_LAUNCH)]);
         let relax = |step| passes.bind(&shaders::RELAX, step, (step + 1) % 2, None, launched(step % 2, step / 2));
         batch.extend((0..MAX_ROUNDS).map(relax));
-        passes.closing = vec![passes.bind(&shaders::JUDGE, 1, 0, None, Size::Fixed(1))];
+        passes.closing = vec![passes.bind(&shaders::JUDGE, 1, 0, None, Size::Fixed([1, 1]))];
         passes.batch = batch;
         passes
     }
@@ -174,12 +174,13 @@ impl Passes {
 
     /// A dispatch that looks at every atom.
     pub fn over_atoms(&self, stage: &Stage, sprites: Option<&wgpu::Buffer>) -> Dispatch {
-        self.bind(stage, 0, 0, sprites, Size::Fixed(self.atom_groups))
+        let (groups, most) = (self.atom_groups, self.variant.max_launch);
+        self.bind(stage, 0, 0, sprites, Size::Fixed([groups.min(most), groups.div_ceil(most)]))
     }
 
     #[cfg(test)]
     pub fn single(&self, stage: &Stage) -> Dispatch {
-        self.bind(stage, 0, 0, None, Size::Fixed(1))
+        self.bind(stage, 0, 0, None, Size::Fixed([1, 1]))
     }
 
     /// Starts a submit: sends its order, and clears what the last one reported.

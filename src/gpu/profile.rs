@@ -15,6 +15,8 @@ pub struct Profile {
     pub dropped_windows: u32,
     pub rounds_per_window: f64,
     pub traces_per_collision: f64,
+    pub collisions_per_window: f64,
+    pub dispatches_per_window: usize,
     /// Device seconds that one window spends in each stage. Empty if the adapter has no timers.
     pub stages: Vec<(&'static str, f64)>,
 }
@@ -32,6 +34,8 @@ impl GpuEngine {
             dropped_windows: control.drops,
             rounds_per_window: f64::from(control.rounds) / f64::from(control.windows),
             traces_per_collision: f64::from(control.traces) / collisions,
+            collisions_per_window: collisions / f64::from(control.windows),
+            dispatches_per_window: self.passes.steps(1, self.rounds).count() - 1,
             stages,
         })
     }

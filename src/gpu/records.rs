@@ -7,7 +7,6 @@ use crate::model::{MAX_PLATES, MAX_SPECIES, SPEED_BINS};
 pub const TICKS: u32 = 1 << 24;
 pub const MAX_ROUNDS: u32 = 48;
 pub const MAX_LEGS: u32 = 64;
-pub const MAX_LAUNCH: u32 = 65_535;
 pub const HAS_TRAIL: u32 = 1 << 31;
 pub const NEAR_WALL: u32 = 1 << 30;
 

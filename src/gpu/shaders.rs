@@ -118,10 +118,12 @@ pub struct Variant {
     pub narrow: bool,
     pub thin: bool,
     pub parts: bool,
+    pub few_blocks: bool,
+    pub max_launch: u32,
 }
 
 impl Variant {
-    pub fn constants(self) -> [(&'static str, f64); 6] {
+    pub fn constants(self) -> [(&'static str, f64); 8] {
         [
             ("GROUP", self.group.into()),
             ("WALLS", self.walls.into()),
@@ -129,6 +131,8 @@ impl Variant {
             ("NARROW", self.narrow.into()),
             ("THIN", self.thin.into()),
             ("PARTS", self.parts.into()),
+            ("FEW_BLOCKS", self.few_blocks.into()),
+            ("MAX_LAUNCH", self.max_launch.into()),
         ]
     }
 }

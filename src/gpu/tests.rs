@@ -30,6 +30,7 @@ async fn squeezed(start: &Start, adjust: fn(&mut Layout)) -> Result<GpuEngine> {
         time: 0.0,
         frame: model.container,
         crowding: 1.0,
+        top_speed: atoms.iter().map(|atom| atom.velocity.length()).fold(0.0, f64::max),
         speed_limit: f64::INFINITY,
         seed: 1,
     };
@@ -72,7 +73,6 @@ fn constants_have_the_same_value_on_both_sides() {
         ("TICKS", TICKS),
         ("MAX_ROUNDS", MAX_ROUNDS),
         ("MAX_LEGS", MAX_LEGS),
-        ("MAX_LAUNCH", MAX_LAUNCH),
         ("HAS_TRAIL", HAS_TRAIL),
         ("NEAR_WALL", NEAR_WALL),
     ];
@@ -240,12 +240,14 @@ fn the_shape_of_the_submits_does_not_change_the_result() {
 }
 
 #[test]
-fn a_million_atoms_fit_the_default_limits_in_250_bytes_each() {
-    for packing in ["box.packing=0.003", "box.packing=0.3"] {
-        let set = vec![packing.into(), "gas.0.count=1048576".into()];
-        let scene = Scene::load("fluid", &Overrides { set, ..Overrides::default() }).unwrap();
-        let bytes = Layout::new(scene.model(), &scene.model().container, 1.0, 0).unwrap().bytes.all();
-        assert!(bytes.iter().all(|&size| size <= wgpu::Limits::default().max_storage_buffer_binding_size));
-        assert!(bytes.iter().sum::<u64>() <= 250 << 20);
+fn a_million_atoms_fit_the_default_limits_and_50_million_a_large_card_in_250_bytes_each() {
+    let default = wgpu::Limits::default().max_storage_buffer_binding_size;
+    for (atoms, buffer) in [(1_048_576, default), (50_000_000, i32::MAX as u64)] {
+        for (packing, dimensions) in [(0.003, 3), (0.3, 3), (0.49, 3), (0.5, 2)] {
+            let scene = crate::run::bench::plain_gas(atoms, packing, dimensions).unwrap();
+            let limits = layout::Limits { buffer, launch: 65_535 };
+            let bytes = Layout::new(scene.model(), &scene.model().container, 1.0, 0, limits).unwrap().bytes.all();
+            assert!(bytes.iter().all(|&size| size <= buffer) && bytes.iter().sum::<u64>() <= 250 * atoms);
+        }
     }
 }

@@ -238,6 +238,8 @@ pub(crate) struct Segment<'a> {
     pub frame: Container,
     /// How many times denser the gas is around its atoms than it is on average in the frame.
     pub crowding: f64,
+    /// Of the fastest atom.
+    pub top_speed: f64,
     /// Only a wall that is crushing a jam makes an atom this fast.
     pub speed_limit: f64,
     pub seed: u64,

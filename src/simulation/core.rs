@@ -33,6 +33,7 @@ impl Core {
             time: 0.0,
             frame,
             crowding: 1.0,
+            top_speed: 0.0,
             speed_limit: 0.0,
             seed: 0,
         })))

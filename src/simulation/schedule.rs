@@ -132,7 +132,7 @@ impl Simulation {
         let trails: Vec<_> = self.world.trails.iter().map(|trail| trail.0).collect();
         let crowding = grid::crowding(&frame, atoms);
         self.core = Core::new(
-            &Segment { model, atoms, trails: &trails, time: self.time, frame, crowding, speed_limit, seed },
+            &Segment { model, atoms, trails: &trails, time: self.time, frame, crowding, top_speed: self.top_speed, speed_limit, seed },
             gpu,
         )
         .await?;
