@@ -50,7 +50,7 @@ fn with_no_display_the_main_job_runs_in_the_terminal_and_says_so() {
 #[cfg(target_os = "linux")]
 fn with_no_adapter_auto_takes_the_cpu_and_says_so() {
     let run = |engine| {
-        let mut command = command(&["run", "helium", "--atoms", "2e4", "--until", "1 ps", "--engine", engine]);
+        let mut command = command(&["run", "helium", "--atoms", "2e4", "--until", "300 ps", "--engine", engine]);
         command.env("VK_ICD_FILENAMES", "none").env("VK_DRIVER_FILES", "none");
         command
     };
@@ -143,10 +143,9 @@ fn bench_times_both_engines_and_checks_them() {
     let bench = json(&["bench", "--atoms", "256", "--packing", "0.3", "--seconds", "0.05"]);
     let rows = bench["rows"].as_array().unwrap();
     assert_eq!(rows.iter().map(|row| row["engine"].as_str().unwrap()).collect::<Vec<_>>(), ["cpu", "gpu"]);
-    assert!(
-        rows.iter()
-            .all(|row| row["collisions_per_second"].as_f64() > Some(0.0) && row["max_overlap"].as_f64() < Some(1e-4))
-    );
+    assert!(rows.iter().all(|row| row["collisions_per_second"].as_f64() > Some(0.0) && row["faults"][0].is_null()));
+    let (text, _) = output(&mut command(&["bench", "--engine", "cpu", "--atoms", "3001", "--seconds", "0.05"]), 0);
+    assert!(["walls", "disks", "mixture", "gravity", "bytes/atom"].iter().all(|part| text.contains(part)), "{text}");
 }
 
 #[test]

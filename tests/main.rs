@@ -15,6 +15,7 @@ mod inelastic;
 mod lessons;
 mod long;
 mod oracle;
+mod scale;
 mod scenes;
 mod thermodynamics;
 mod touching;

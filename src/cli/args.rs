@@ -85,11 +85,11 @@ pub struct BenchArgs {
     /// Time only this engine; `auto` times both
     #[arg(long, default_value = "auto", value_parser = engine(), ignore_case = true)]
     pub engine: Engine,
-    /// The numbers of atoms to time
-    #[arg(long, value_name = "N,N", value_delimiter = ',', value_parser = parse_count, default_value = "50,4000,131072,1048576")]
-    pub atoms: Vec<u64>,
-    /// The packing fractions to time
-    #[arg(long, value_name = "φ,φ", value_delimiter = ',', default_value = "0.003,0.3")]
+    /// The numbers of atoms to time; `max` is the most that fit [default: from 50 up]
+    #[arg(long, value_name = "N,N", value_delimiter = ',', value_parser = count_or_max)]
+    pub atoms: Vec<std::option::Option<u64>>,
+    /// Time only the plain gas, at these packing fractions [default: 0.003,0.3, and other gases]
+    #[arg(long, value_name = "φ,φ", value_delimiter = ',')]
     pub packing: Vec<f64>,
     /// Time these scenes, each beside a plain gas of its packing, in place of the packings
     #[arg(long, value_name = "SCENE,SCENE", value_delimiter = ',', conflicts_with = "packing")]
@@ -108,6 +108,10 @@ fn engine() -> impl TypedValueParser<Value = Engine> {
         "cpu" => Engine::Cpu,
         _ => Engine::Auto,
     })
+}
+
+fn count_or_max(text: &str) -> Result<Option<u64>, String> {
+    (!text.eq_ignore_ascii_case("max")).then(|| parse_count(text)).transpose()
 }
 
 fn seconds(text: &str) -> Result<std::time::Duration, Box<dyn std::error::Error + Send + Sync>> {

@@ -2,49 +2,78 @@
 
 use gasbox::{
     Engine, Error, Gpu, Overrides, Result, Scene,
-    run::bench::{Row, plain_gas, time},
+    run::bench::{Row, most_atoms, plain_gas, time, variants},
     units::{Units, grouped, significant},
 };
 use pollster::block_on;
 
 use super::{Outcome, args::BenchArgs, progress::Progress, report::printable, table::Table};
 
+const SIZES: [u64; 4] = [50, 4000, 131_072, 1_048_576];
+/// The GPU engine goes on through these, and then to the most that fit.
+const GPU_SIZES: [u64; 2] = [4_194_304, 10_000_000];
+const VARIANT_SIZES: [u64; 2] = [777, 300_007];
+const PACKINGS: [f64; 2] = [0.003, 0.3];
+
 pub fn bench(args: &BenchArgs) -> Result<Outcome> {
-    let gpu = match (args.engine, (args.engine != Engine::Cpu).then(|| block_on(Gpu::open()))) {
-        (Engine::Auto, Some(Err(Error::NoAdapter))) => {
+    let gpu = match (args.engine, block_on(Gpu::open())) {
+        (Engine::Auto, Err(Error::NoAdapter)) => {
             eprintln!("No graphics adapter was found, so only the CPU engine is timed.");
             None
         }
-        (_, gpu) => gpu.transpose()?,
+        (Engine::Cpu, gpu) => gpu.ok(),
+        (_, gpu) => Some(gpu?),
     };
-    let engines = [(args.engine != Engine::Gpu).then_some(Engine::Cpu), gpu.as_ref().map(|_| Engine::Gpu)];
-    let cases = cases(args)?;
-    let runs: Vec<_> =
-        engines.into_iter().flatten().flat_map(|engine| cases.iter().map(move |case| (engine, case))).collect();
+    let mut runs = Vec::new();
+    if args.engine != Engine::Gpu {
+        runs.extend(cases(args, None)?.into_iter().map(|case| (Engine::Cpu, case)));
+    }
+    if args.engine != Engine::Cpu && gpu.is_some() {
+        runs.extend(cases(args, gpu.as_ref())?.into_iter().map(|case| (Engine::Gpu, case)));
+    }
     let progress = Progress::new(Units::Reduced);
     let mut rows = Vec::new();
-    for &(engine, (label, scene)) in &runs {
-        let message = || format!("{label}, {} atoms, on the {}", grouped(scene.model().atoms() as u64), name(engine));
-        progress.set("timing", rows.len() as f64 / runs.len() as f64, message);
-        rows.push(block_on(time(label, scene, engine, gpu.as_ref(), args.seconds))?);
+    for (done, (engine, (label, scene))) in runs.iter().enumerate() {
+        let atoms = scene.model().atoms() as u64;
+        let message = || format!("{label}, {} atoms, on the {}", grouped(atoms), name(*engine));
+        progress.set("timing", done as f64 / runs.len() as f64, message);
+        match block_on(time(label, scene, *engine, gpu.as_ref(), args.seconds)) {
+            // An adapter does not tell how much memory it has, so a size that nobody asked for may not fit.
+            Err(Error::Input(why)) if args.atoms.is_empty() && atoms > SIZES[3] => eprintln!("Left out: {why}."),
+            row => rows.push(row?),
+        }
     }
     let adapter = gpu.as_ref().map(Gpu::name);
-    Ok(Outcome::either(args.json, &serde_json::json!({ "adapter": adapter, "rows": rows }), || {
-        text(&rows, adapter.as_deref())
-    }))
+    let json = serde_json::json!({ "adapter": adapter, "rows": rows });
+    let outcome =
+        Outcome::either(args.json, &json, || speeds(&rows) + &waits(&rows) + &work(&rows, adapter.as_deref()));
+    Ok(Outcome { success: rows.iter().all(|row| row.faults.is_empty()), ..outcome })
 }
 
-fn cases(args: &BenchArgs) -> Result<Vec<(String, Scene)>> {
+/// What to time on this GPU, or on the CPU engine if there is none.
+fn cases(args: &BenchArgs, gpu: Option<&Gpu>) -> Result<Vec<(String, Scene)>> {
+    let most = most_atoms(gpu);
+    let mut sizes: Vec<_> = args.atoms.iter().map(|atoms| atoms.unwrap_or(most)).collect();
+    if sizes.is_empty() {
+        let larger = GPU_SIZES.into_iter().filter(|&atoms| atoms < most).chain([most]);
+        sizes = SIZES.into_iter().chain(larger.filter(|_| gpu.is_some() && args.scenes.is_empty())).collect();
+    }
     let mut cases = Vec::new();
-    for &packing in args.packing.iter().filter(|_| args.scenes.is_empty()) {
-        for &atoms in &args.atoms {
+    let packings = if args.packing.is_empty() { &PACKINGS[..] } else { &args.packing };
+    for &packing in packings.iter().filter(|_| args.scenes.is_empty()) {
+        for &atoms in &sizes {
             cases.push(("plain".into(), plain_gas(atoms, packing, 3)?));
         }
     }
-    for (name, &atoms) in args.scenes.iter().flat_map(|name| args.atoms.iter().map(move |atoms| (name, atoms))) {
+    for (name, &atoms) in args.scenes.iter().flat_map(|name| sizes.iter().map(move |atoms| (name, atoms))) {
         let scene = Scene::load(name, &Overrides { atoms: Some(atoms), ..Overrides::default() })?;
         let plain = plain_gas(atoms, scene.model().packing(), scene.model().container.dimensions)?;
         cases.extend([(printable(name), scene), ("plain".into(), plain)]);
+    }
+    if args.scenes.is_empty() && args.packing.is_empty() {
+        for &atoms in if args.atoms.is_empty() { &VARIANT_SIZES[..] } else { &sizes } {
+            cases.extend(variants(atoms)?);
+        }
     }
     Ok(cases)
 }
@@ -53,56 +82,61 @@ fn name(engine: Engine) -> &'static str {
     if engine == Engine::Gpu { "GPU" } else { "CPU" }
 }
 
-fn text(rows: &[Row], adapter: Option<&str>) -> String {
-    let header = [
-        "scene",
-        "engine",
-        "atoms",
-        "packing",
-        "collisions/s",
-        "start-up",
-        "warm-up",
-        "Z",
-        "theory",
-        "drift",
-        "overlap",
-    ];
-    let mut speeds = Table::headed("<<>>>>>>>>>", header);
-    let mut work = Table::headed(
-        ">>>>><",
-        ["atoms", "packing", "bytes/atom", "rounds", "traces/hit", "ms in each stage of a window"],
-    );
-    for row in rows {
-        let [atoms, packing] = [grouped(row.atoms as u64), significant(row.packing, 3)];
-        speeds.row([
-            row.scene.clone(),
-            name(row.engine).into(),
-            atoms.clone(),
-            packing.clone(),
+/// A table whose rows start with what was timed.
+fn table<'a, const N: usize>(header: [&str; N], rows: impl Iterator<Item = (&'a Row, [String; N])>) -> Table {
+    let mut table = Table::new("<<>>>>>>>>>>");
+    table.row(["scene", "engine", "atoms", "packing"].into_iter().chain(header).map(String::from));
+    for (row, cells) in rows {
+        let engine = format!("{}{}", name(row.engine), if row.is_auto { "*" } else { "" });
+        let case = [row.scene.clone(), engine, grouped(row.atoms as u64), significant(row.packing, 3)];
+        table.row(case.into_iter().chain(cells));
+    }
+    table
+}
+
+fn speeds(rows: &[Row]) -> String {
+    let cells = |row: &Row| {
+        [
             format!("{:.2e}", row.collisions_per_second),
-            format!("{:.2} s", row.start_up),
             significant(row.warm_up_collisions_per_atom, 2),
             format!("{:.4}", row.compressibility),
             row.compressibility_theory.map_or("none".into(), |z| format!("{z:.4}")),
             format!("{:.0e}", row.energy_drift),
             format!("{:.0e}", row.max_overlap),
-        ]);
-        if let Some(profile) = &row.profile {
-            let stages: Vec<_> = profile
-                .stages
-                .iter()
-                .map(|(name, seconds)| format!("{name} {}", significant(seconds * 1e3, 2)))
-                .collect();
-            let figures = [profile.bytes_per_atom, profile.rounds_per_window, profile.traces_per_collision];
-            work.row(
-                [atoms, packing]
-                    .into_iter()
-                    .chain(figures.map(|figure| significant(figure, 2)))
-                    .chain([stages.join(", ")]),
-            );
-        }
-    }
-    let note = "  A plain gas is equal atoms in a periodic box.\n  Warm-up is in collisions for each atom. Below about 10, the start still shows in Z.";
-    let gpu = adapter.map_or(String::new(), |adapter| format!("\nThe GPU engine on {adapter}\n{work}"));
-    format!("{speeds}{note}\n{gpu}")
+            if row.faults.is_empty() { "pass".into() } else { format!("FAIL: {}", row.faults.join(", ")) },
+        ]
+    };
+    let header = ["collisions/s", "warm-up", "Z", "theory", "drift", "overlap", "checks"];
+    format!(
+        "{}  A plain gas is equal atoms in a periodic box. * marks the engine that `auto` takes.\n  \
+         Warm-up is in collisions for each atom. Below 10 the start shows in the Z of a dense gas, which is then not judged.\n",
+        table(header, rows.iter().map(|row| (row, cells(row))))
+    )
+}
+
+fn milliseconds(seconds: f64) -> String {
+    significant(1e3 * seconds, 2)
+}
+
+fn waits(rows: &[Row]) -> String {
+    let cells = |row: &Row| {
+        let [start, reading, fetching] = [row.start_up, row.reading, row.fetching].map(milliseconds);
+        [significant(row.bytes_per_atom, 2), start, reading, fetching, row.drawing.map_or("none".into(), milliseconds)]
+    };
+    let header = ["bytes/atom", "start", "measure", "fetch atoms", "draw at 1080p"];
+    format!("\nMemory, and other waits in ms\n{}", table(header, rows.iter().map(|row| (row, cells(row)))))
+}
+
+fn work(rows: &[Row], adapter: Option<&str>) -> String {
+    let profiles = || rows.iter().filter_map(|row| Some((row, row.profile.as_ref()?)));
+    let (Some(adapter), 1..) = (adapter, profiles().count()) else { return String::new() };
+    let cells = profiles().map(|(row, profile)| {
+        let stages = profile.stages.iter().map(|&(name, seconds)| format!("{name} {}", milliseconds(seconds)));
+        let [hits, rounds, traces] =
+            [profile.collisions_per_window, profile.rounds_per_window, profile.traces_per_collision]
+                .map(|figure| significant(figure, 2));
+        (row, [hits, profile.dispatches_per_window.to_string(), rounds, traces, stages.collect::<Vec<_>>().join(", ")])
+    });
+    let header = ["collisions", "dispatches", "rounds", "traces/hit", "ms in each stage"];
+    format!("\nOne window of the GPU engine on {adapter}\n{}", table(header, cells))
 }

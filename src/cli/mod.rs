@@ -76,7 +76,7 @@ fn view(args: &SceneArgs) -> Result<Outcome> {
 }
 
 fn run(scene: &Scene, engine: Engine, json: bool) -> Result<Outcome> {
-    let mut simulation = block_on(Simulation::new(scene, engine))?;
+    let mut simulation = block_on(Simulation::for_run(scene, engine))?;
     if let Some(why) = simulation.why_cpu() {
         eprintln!("Using the CPU engine: {why}.");
     }

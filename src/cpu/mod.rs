@@ -115,6 +115,10 @@ impl CpuEngine {
         self.time
     }
 
+    pub fn bytes(&self) -> usize {
+        self.grid.bytes() + size_of_val(&*self.forecasts) + self.queue.bytes()
+    }
+
     /// Runs up to time `until`, or stops short of it once the wall clock passes `deadline` or two balls stick.
     pub fn advance(&mut self, until: f64, deadline: Option<Instant>) -> Result<()> {
         // The event loop is compiled for each set of vector instructions. All give the same bits.

@@ -70,6 +70,10 @@ impl Queue {
         }
     }
 
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.times) + size_of::<Entry>() * self.agenda.capacity() + 24 * self.latecomers.capacity()
+    }
+
     /// How many events are left in the agenda.
     pub fn planned(&self) -> usize {
         self.agenda.len()

@@ -126,8 +126,17 @@ impl Gpu {
         staging: &wgpu::Buffer,
         count: usize,
     ) -> Result<Vec<T>> {
-        let range = ..(count * size_of::<T>()) as u64;
-        let submission_index = Some(self.queue.submit([encoder.finish()]));
+        self.fetch(self.queue.submit([encoder.finish()]), staging, count).await
+    }
+
+    /// Waits for a submit that fills the start of `staging`, and returns that many values from it.
+    pub(crate) async fn fetch<T: bytemuck::Pod>(
+        &self,
+        submit: wgpu::SubmissionIndex,
+        staging: &wgpu::Buffer,
+        count: usize,
+    ) -> Result<Vec<T>> {
+        let (range, submission_index) = (..(count * size_of::<T>()) as u64, Some(submit));
         let (sender, mapped) = futures_channel::oneshot::channel();
         staging.map_async(wgpu::MapMode::Read, range, |result| drop(sender.send(result)));
         // A native device runs the callback only when polled. In a browser this returns at once.

@@ -5,7 +5,6 @@ use glam::DVec3;
 
 use super::{
     CHUNK, GpuEngine,
-    passes::record,
     records::{self, Order},
     shaders,
 };
@@ -24,9 +23,7 @@ impl GpuEngine {
     /// The totals, with speeds binned by the thermal energy `kt`.
     pub async fn read(&mut self, kt: f64) -> Result<Reading> {
         let order = Order { per_kt: (self.scale.energy() / kt).min(1e30) as f32, ..self.look_order() };
-        let mut encoder = self.passes.begin(&order);
-        record(&mut encoder, [&self.look]);
-        self.finish(encoder).await?;
+        self.finish(self.passes.submit(&order, self.passes.commands([&self.look]))).await?;
         self.seen = order.tick;
 
         let (control, scale) = (&self.control, &self.scale);
@@ -65,9 +62,8 @@ impl GpuEngine {
 
     pub async fn atoms(&self) -> Result<Vec<Atom>> {
         let (gpu, scale, count) = (self.gpu(), &self.scale, self.atoms);
-        let mut encoder = self.passes.begin(&self.look_order());
-        record(&mut encoder, [&self.passes.over_atoms(&shaders::SNAPSHOT, None)]);
-        gpu.queue.submit([encoder.finish()]);
+        self.passes
+            .submit(&self.look_order(), self.passes.commands([&self.passes.over_atoms(&shaders::SNAPSHOT, None)]));
         let mut atoms = Vec::with_capacity(count);
         for first in (0..count).step_by(CHUNK) {
             let size = CHUNK.min(count - first);
@@ -88,8 +84,6 @@ impl GpuEngine {
             [self.scale.origin, self.scale.step].map(|length| (length / unit).as_vec3().into());
         let order =
             Order { per_speed: (self.scale.speed / top_speed) as f32, sprite_origin, sprite_unit, ..self.look_order() };
-        let mut encoder = self.passes.begin(&order);
-        record(&mut encoder, [&self.passes.over_atoms(&shaders::POSE, Some(sprites))]);
-        self.gpu().queue.submit([encoder.finish()]);
+        self.passes.submit(&order, self.passes.commands([&self.passes.over_atoms(&shaders::POSE, Some(sprites))]));
     }
 }

@@ -20,7 +20,7 @@ use web_time::{Duration, Instant};
 
 pub use device::Gpu;
 use layout::Layout;
-use passes::{Buffers, Dispatch, Passes, record};
+use passes::{Buffers, Dispatch, Passes};
 pub use profile::Profile;
 use records::{Control, MAX_ROUNDS, Order};
 use scale::Scale;
@@ -54,7 +54,7 @@ pub struct GpuEngine {
     speed_limit: f64,
     leash: f64,
     patience: u32,
-    bytes: u64,
+    pub bytes: u64,
     /// The device's control block, as last read.
     control: Control,
     /// The time that the caller sees. It lies within the device's current window.
@@ -67,6 +67,14 @@ pub struct GpuEngine {
     rounds: u32,
     most_batches: u32,
     time_per_batch: f64,
+    prepared: Option<Prepared>,
+}
+
+/// The commands of a step, written while the device was busy with the step before.
+struct Prepared {
+    batches: u32,
+    rounds: u32,
+    commands: wgpu::CommandBuffer,
 }
 
 impl GpuEngine {
@@ -153,6 +161,7 @@ impl GpuEngine {
             rounds: 8,
             most_batches: 1,
             time_per_batch: 0.0,
+            prepared: None,
         })
     }
 
@@ -204,10 +213,15 @@ impl GpuEngine {
     /// One submit, which commits no window that ends at or after `until`.
     async fn step(&mut self, until: f64) -> Result<()> {
         let (before, start, clock) = (self.control, self.window_start(), Instant::now());
-        let batches = (((until - start) / self.time_per_batch).ceil() as u32).clamp(1, self.most_batches);
-        let mut encoder = self.passes.begin(&self.step_order(until));
-        record(&mut encoder, self.passes.steps(batches, self.rounds));
-        self.finish_step(encoder).await?;
+        let needed = ((until - start) / self.time_per_batch).ceil() as u32;
+        let (batches, rounds) = (needed.clamp(1, self.most_batches), self.rounds);
+        let prepare =
+            || Prepared { batches, rounds, commands: self.passes.commands(self.passes.steps(batches, rounds)) };
+        let this = self.prepared.take().filter(|ready| ready.batches <= 2 * batches).unwrap_or_else(prepare);
+        let submit = self.passes.submit(&Order { rounds: this.rounds, ..self.step_order(until) }, this.commands);
+        // With few atoms, writing the dispatches down takes a good part of the time that running them does.
+        self.prepared = (needed / 2 > batches).then(prepare);
+        self.finish_step(submit).await?;
 
         let windows = self.control.committed;
         if windows > 0 {
@@ -228,8 +242,8 @@ impl GpuEngine {
         Order { remaining: remaining.min(1e30) as f32, force, rounds: self.rounds, seen: self.seen, ..Order::zeroed() }
     }
 
-    async fn finish_step(&mut self, encoder: wgpu::CommandEncoder) -> Result<()> {
-        self.finish(encoder).await?;
+    async fn finish_step(&mut self, submit: wgpu::SubmissionIndex) -> Result<()> {
+        self.finish(submit).await?;
         if self.control.committed > 0 {
             self.seen = 0;
         }
@@ -243,10 +257,10 @@ impl GpuEngine {
         }
     }
 
-    /// Submits, and fetches the control block and the new corners.
-    async fn finish(&mut self, encoder: wgpu::CommandEncoder) -> Result<()> {
+    /// Waits for a submit, and fetches the control block and the new corners.
+    async fn finish(&mut self, submit: wgpu::SubmissionIndex) -> Result<()> {
         let start = self.window_start();
-        self.control = self.passes.finish(encoder).await?;
+        self.control = self.passes.control(submit).await?;
         if let (1.., Some(corners)) = (self.control.corners, &mut self.corners) {
             let (gpu, scale, count) = (&self.passes.gpu, &self.scale, self.control.corners as usize);
             let packed = gpu.read::<records::Corner>(gpu.encoder(), &self.passes.buffers.corners, 0, count).await?;
@@ -267,11 +281,9 @@ impl GpuEngine {
             return Ok(());
         }
         let (parts, drag_time) = (self.scale.pack_parts(model, self.seed), (drag_time / self.scale.time()) as f32);
-        let mut encoder =
-            self.passes.begin(&Order { kick: 1, force: 1, rounds: self.rounds, parts, drag_time, ..self.look_order() });
-        record(&mut encoder, self.passes.steps(1, self.rounds));
+        let order = Order { kick: 1, force: 1, rounds: self.rounds, parts, drag_time, ..self.look_order() };
         self.speed_limit = speed_limit;
-        self.finish_step(encoder).await?;
+        self.finish_step(self.passes.submit(&order, self.passes.commands(self.passes.steps(1, self.rounds)))).await?;
         while self.window_end().is_none() {
             self.step(self.window_start()).await?;
         }

@@ -183,9 +183,8 @@ impl Passes {
         self.bind(stage, 0, 0, None, Size::Fixed([1, 1]))
     }
 
-    /// Starts a submit: sends its order, and clears what the last one reported.
-    pub fn begin(&self, order: &Order) -> wgpu::CommandEncoder {
-        self.gpu.queue.write_buffer(&self.buffers.order, 0, bytemuck::bytes_of(order));
+    /// Starts the commands of a submit, which first clear what the last one reported.
+    pub fn begin(&self) -> wgpu::CommandEncoder {
         let mut encoder = self.gpu.encoder();
         let control = &self.buffers.control;
         for field in [offset_of!(Control, elapsed), offset_of!(Control, committed), offset_of!(Control, corners)] {
@@ -195,10 +194,27 @@ impl Passes {
         encoder
     }
 
-    /// Ends a submit, and returns the control block as it left it.
-    pub async fn finish(&self, mut encoder: wgpu::CommandEncoder) -> crate::Result<Control> {
+    /// Ends them with a copy of the control block.
+    pub fn end(&self, mut encoder: wgpu::CommandEncoder) -> wgpu::CommandBuffer {
         encoder.copy_buffer_to_buffer(&self.buffers.control, 0, &self.buffers.staging, 0, None);
-        Ok(self.gpu.finish::<Control>(encoder, &self.buffers.staging, 1).await?[0])
+        encoder.finish()
+    }
+
+    /// The commands of a submit that is one pass of these dispatches.
+    pub fn commands<'a>(&self, dispatches: impl IntoIterator<Item = &'a Dispatch>) -> wgpu::CommandBuffer {
+        let mut encoder = self.begin();
+        record(&mut encoder, dispatches);
+        self.end(encoder)
+    }
+
+    pub fn submit(&self, order: &Order, commands: wgpu::CommandBuffer) -> wgpu::SubmissionIndex {
+        self.gpu.queue.write_buffer(&self.buffers.order, 0, bytemuck::bytes_of(order));
+        self.gpu.queue.submit([commands])
+    }
+
+    /// The control block as a submit left it.
+    pub async fn control(&self, submit: wgpu::SubmissionIndex) -> crate::Result<Control> {
+        Ok(self.gpu.fetch::<Control>(submit, &self.buffers.staging, 1).await?[0])
     }
 }
 

@@ -51,7 +51,7 @@ impl GpuEngine {
         });
         let usage = wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC;
         let stamps = gpu.buffer("timestamps", 8 * u64::from(count), usage);
-        let mut encoder = self.passes.begin(&self.step_order(f64::MAX));
+        let mut encoder = self.passes.begin();
         for (k, dispatch) in (0..).zip(self.passes.steps(BATCHES, self.rounds)) {
             let timestamp_writes = Some(wgpu::ComputePassTimestampWrites {
                 query_set,
@@ -63,7 +63,7 @@ impl GpuEngine {
             );
         }
         encoder.resolve_query_set(query_set, 0..count, &stamps, 0);
-        self.finish_step(encoder).await?;
+        self.finish_step(self.passes.submit(&self.step_order(f64::MAX), self.passes.end(encoder))).await?;
 
         let seconds = f64::from(gpu.queue.get_timestamp_period()) * 1e-9 / f64::from(self.control.committed.max(1));
         let mut stages: Vec<(&str, f64)> = Vec::new();

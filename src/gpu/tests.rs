@@ -6,6 +6,7 @@ use pollster::block_on;
 use wgpu::naga;
 
 use super::{
+    passes::record,
     records::{self, Leg},
     *,
 };
@@ -196,9 +197,8 @@ fn a_full_pool_of_legs_drops_the_window() {
 #[test]
 fn a_loop_that_the_driver_cuts_short_is_noticed() {
     let engine = block_on(engine(&start(&[]))).unwrap();
-    let mut encoder = GPU.encoder();
-    record(&mut encoder, [&engine.passes.single(&shaders::LONG_LOOP)]);
-    let control = block_on(engine.passes.finish(encoder)).unwrap();
+    let commands = engine.passes.commands([&engine.passes.single(&shaders::LONG_LOOP)]);
+    let control = block_on(engine.passes.control(GPU.queue.submit([commands]))).unwrap();
     assert_eq!(control.dropped == 1, control.legs < 100_000, "after {} turns", control.legs);
 }
 
@@ -230,7 +230,7 @@ fn the_shape_of_the_submits_does_not_change_the_result() {
     let run = |rounds| {
         let mut engine = block_on(engine(&start)).unwrap();
         while engine.window_end().is_none_or(|end| end < 0.5) {
-            engine.rounds = rounds;
+            (engine.rounds, engine.prepared) = (rounds, None);
             block_on(engine.step(0.5)).unwrap();
         }
         block_on(engine.advance(0.5, None)).unwrap();

@@ -125,6 +125,10 @@ impl Grid {
         grid
     }
 
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.sites) + size_of_val(&*self.links) + size_of_val(&*self.slots)
+    }
+
     pub fn radius(&self, i: usize) -> f64 {
         self.radii[self.sites[i].kind as usize]
     }

@@ -13,7 +13,7 @@ use rand::{SeedableRng, rngs::ChaCha8Rng};
 use web_time::{Duration, Instant};
 
 pub use choice::Engine;
-pub(crate) use choice::check_memory;
+pub(crate) use choice::{check_memory, most_atoms};
 
 use self::core::Core;
 use crate::{
@@ -61,6 +61,17 @@ impl Simulation {
     /// Starts a scene, and opens a GPU if it needs one.
     pub async fn new(scene: &Scene, engine: Engine) -> Result<Self> {
         Self::with_gpu(scene, engine, engine.open_gpu(scene).await?.as_ref()).await
+    }
+
+    /// The same for a simulation that will end at the scene's `until`, which may be too soon for a GPU to pay.
+    pub async fn for_run(scene: &Scene, engine: Engine) -> Result<Self> {
+        if !engine.is_short_run(scene) {
+            return Self::new(scene, engine).await;
+        }
+        Ok(Self {
+            note: Some("it is the faster one for so short a run".into()),
+            ..Self::new(scene, Engine::Cpu).await?
+        })
     }
 
     /// Starts a scene with a GPU that is already open, or with none.
@@ -236,6 +247,14 @@ impl Simulation {
                     bytemuck::cast_slice(&engine.atoms().map(sprite).collect::<Vec<_>>()),
                 );
             }
+        }
+    }
+
+    /// The engine's own memory, on the host or on the device.
+    pub(crate) fn bytes(&self) -> u64 {
+        match &self.core {
+            Core::Cpu(engine) => engine.bytes() as u64,
+            Core::Gpu(engine) => engine.bytes,
         }
     }
 

@@ -8,7 +8,7 @@ use crate::{
     Error, Result,
     gpu::Gpu,
     grid,
-    model::{Action, Atom, Corner, Drive, Segment},
+    model::{Action, Atom, Corner, Drive, Model, Segment},
 };
 
 /// No atom gets this many times faster between two changes, unless a wall is crushing a jam.
@@ -96,10 +96,7 @@ impl Simulation {
         self.motion.anchor(&self.world.model, time);
         if let Core::Gpu(engine) = &mut self.core {
             self.top_speed = engine.top_speed().unwrap_or(self.top_speed);
-        }
-        let speed_limit = self.speed_limit();
-        if let Core::Gpu(engine) = &mut self.core {
-            engine.kick(&self.world.model, time_of_force, speed_limit).await?;
+            engine.kick(&self.world.model, time_of_force, speed_limit(&self.world.model, self.top_speed)).await?;
         }
         Ok(())
     }
@@ -127,12 +124,22 @@ impl Simulation {
         self.top_speed = atoms.iter().map(|atom| atom.velocity.length_squared()).fold(0.0, f64::max).sqrt();
         let energy = self.world.model.kinetic_energy(atoms) + self.world.model.potential_energy(atoms).abs();
         self.greatest_energy = self.greatest_energy.max(energy);
-        let (seed, speed_limit) = (self.world.rng.random(), self.speed_limit());
+        let (seed, speed_limit) = (self.world.rng.random(), speed_limit(&self.world.model, self.top_speed));
         let (model, frame) = (&self.world.model, self.motion.frame);
         let trails: Vec<_> = self.world.trails.iter().map(|trail| trail.0).collect();
         let crowding = grid::crowding(&frame, atoms);
         self.core = Core::new(
-            &Segment { model, atoms, trails: &trails, time: self.time, frame, crowding, top_speed: self.top_speed, speed_limit, seed },
+            &Segment {
+                model,
+                atoms,
+                trails: &trails,
+                time: self.time,
+                frame,
+                crowding,
+                top_speed: self.top_speed,
+                speed_limit,
+                seed,
+            },
             gpu,
         )
         .await?;
@@ -147,17 +154,16 @@ impl Simulation {
         *self.core.corners() = self.collecting.then(Vec::new);
         Ok(())
     }
+}
 
-    fn speed_limit(&self) -> f64 {
-        let model = &self.world.model;
-        let is_driven = model.parts.closing_speed() > 0.0
-            || model.parts.plates.iter().any(|plate| plate.velocity != glam::DVec3::ZERO);
-        let mass_ratio = model.range(|kind| kind.mass).map_or(1.0, |(lightest, heaviest)| heaviest / lightest);
-        let thermal_tail = 5.0;
-        if is_driven {
-            RUNAWAY * mass_ratio.sqrt() * (self.top_speed + thermal_tail * model.driving_speed())
-        } else {
-            f64::INFINITY
-        }
+fn speed_limit(model: &Model, top_speed: f64) -> f64 {
+    let is_driven =
+        model.parts.closing_speed() > 0.0 || model.parts.plates.iter().any(|plate| plate.velocity != glam::DVec3::ZERO);
+    let mass_ratio = model.range(|kind| kind.mass).map_or(1.0, |(lightest, heaviest)| heaviest / lightest);
+    let thermal_tail = 5.0;
+    if is_driven {
+        RUNAWAY * mass_ratio.sqrt() * (top_speed + thermal_tail * model.driving_speed())
+    } else {
+        f64::INFINITY
     }
 }
