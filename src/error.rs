@@ -31,6 +31,9 @@ pub enum Error {
 
     #[error("the GPU failed: {0}")]
     Device(String),
+
+    #[error("cannot write {path}: {why}")]
+    Output { path: String, why: String },
 }
 
 /// A fault in the input, with the place in the scene file where there is one.
@@ -49,6 +52,22 @@ pub struct InputError {
 impl Error {
     pub fn input(message: impl Into<String>) -> Self {
         Self::Input(Box::new(InputError { message: message.into(), help: None, file: None, span: None }))
+    }
+
+    pub fn output(path: &std::path::Path, why: impl std::fmt::Display) -> Self {
+        Self::Output { path: path.display().to_string(), why: why.to_string() }
+    }
+
+    /// The message with its place and its advice, for where there is no room to quote the file.
+    pub fn in_one_line(&self) -> String {
+        let place = match self {
+            Self::Input(input) => input.file.as_ref().zip(input.span).map(|(file, span)| {
+                let line = 1 + file.inner().bytes().take(span.offset()).filter(|&byte| byte == b'\n').count();
+                format!("{}, line {line}: ", file.name())
+            }),
+            _ => None,
+        };
+        format!("{}{self}{}", place.unwrap_or_default(), self.help().map_or(String::new(), |help| format!(" ({help})")))
     }
 
     /// Adds advice on how to mend a fault in the input.

@@ -13,9 +13,12 @@ mod gpu;
 mod grid;
 pub mod measure;
 pub mod model;
+pub mod output;
 pub mod render;
 pub mod run;
 pub mod scene;
+#[cfg(feature = "film")]
+pub mod show;
 mod simulation;
 pub mod theory;
 pub mod units;

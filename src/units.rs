@@ -4,6 +4,7 @@
 pub const BOLTZMANN: f64 = 1.380649e-23;
 /// The atomic mass unit in kg (CODATA 2022).
 pub const DALTON: f64 = 1.660_539_068_92e-27;
+const ELECTRONVOLT: f64 = 1.602_176_634e-19;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -12,6 +13,26 @@ pub enum Units {
     Si,
     /// All numbers are bare, and Boltzmann's constant is 1.
     Reduced,
+}
+
+/// The units of a trajectory. Those of an SI scene are ASE's, which rounds metres to zero: Å, u, and the speed at
+/// which one u has half an eV.
+pub struct FileUnits {
+    pub name: &'static str,
+    pub length: f64,
+    pub mass: f64,
+    pub speed: f64,
+}
+
+impl FileUnits {
+    pub fn of(units: Units) -> Self {
+        match units {
+            Units::Si => {
+                Self { name: "Angstrom-amu-eV", length: 1e-10, mass: DALTON, speed: (ELECTRONVOLT / DALTON).sqrt() }
+            }
+            Units::Reduced => Self { name: "reduced", length: 1.0, mass: 1.0, speed: 1.0 },
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +52,11 @@ pub enum Quantity {
     Tension,
     Momentum,
     Rate,
+    Area,
+    Volume,
+    /// Atoms in a unit of volume, and in 2D of area.
+    Density,
+    AreaDensity,
     Number,
 }
 
@@ -92,7 +118,7 @@ impl Unit {
             "f" | "°f" | "ºf" | "℉" | "degf" | "fahrenheit" => {
                 Self { offset: 459.67, ..unit(Temperature, 5.0 / 9.0, 0) }
             }
-            "ev" => unit(Energy, 1.602_176_634e-19, 0),
+            "ev" => unit(Energy, ELECTRONVOLT, 0),
             "atm" => unit(Pressure, 101_325.0, 0),
             "bar" => unit(Pressure, 1.0, 5),
             _ => PREFIXES.iter().chain(&OTHER_PREFIXES).find_map(|&(prefix, power)| {
@@ -130,8 +156,20 @@ impl Quantity {
             Self::Tension => ("a force per length", "N/m", "N/m"),
             Self::Momentum => ("a momentum", "kg m/s", "no unit"),
             Self::Rate => ("a rate", "/s", "/s or /ps"),
+            Self::Area => ("an area", "m²", "no unit"),
+            Self::Volume => ("a volume", "m³", "no unit"),
+            Self::Density => ("a density", "/m³", "no unit"),
+            Self::AreaDensity => ("a density", "/m²", "no unit"),
             Self::Number => ("a plain number", "", "no unit"),
         }
+    }
+
+    pub fn volume(dimensions: usize) -> Self {
+        if dimensions == 3 { Self::Volume } else { Self::Area }
+    }
+
+    pub fn density(dimensions: usize) -> Self {
+        if dimensions == 3 { Self::Density } else { Self::AreaDensity }
     }
 
     pub fn pressure(dimensions: usize) -> Self {
@@ -145,6 +183,12 @@ fn split_number(text: &str) -> Option<(&str, i32, &str)> {
     let end = (1..=digits).rev().find(|&end| text[..end].parse::<f64>().is_ok())?;
     let (mantissa, exponent) = text[..end].split_once(['e', 'E']).unwrap_or((&text[..end], "0"));
     Some((mantissa, exponent.parse().ok()?, &text[end..]))
+}
+
+/// The number that text starts with, and the unit after it.
+pub fn split_unit(text: &str) -> Option<(f64, &str)> {
+    let (mantissa, exponent, rest) = split_number(text.trim())?;
+    Some((format!("{mantissa}e{exponent}").parse().ok()?, rest.trim()))
 }
 
 impl Units {
@@ -190,12 +234,31 @@ impl Units {
             .ok_or_else(|| format!("\"{text}\" is too large"))
     }
 
+    /// The unit that bare values are in, for the header of a column: ` (Pa)`, ` (reduced)`, or nothing for a number.
+    pub fn header(self, quantity: Quantity) -> String {
+        match (self, quantity) {
+            (_, Quantity::Number) => String::new(),
+            (Self::Reduced, _) => " (reduced)".into(),
+            (Self::Si, _) => {
+                format!(" ({})", quantity.facts().1.replace('²', "^2").replace('³', "^3").replace("/m^", "m^-"))
+            }
+        }
+    }
+
     /// The unit to write values of about this size in: its size and its symbol.
     pub fn scale(self, value: f64, quantity: Quantity) -> (f64, String) {
         use Quantity::*;
         let symbol = quantity.facts().1;
         if self == Self::Reduced {
             return (1.0, String::new());
+        }
+        if let Some(power) =
+            [(Area, 2), (Volume, 3), (Density, -3), (AreaDensity, -2)].iter().find(|own| own.0 == quantity)
+        {
+            // A density is shown for a volume that holds about one atom, or a small part of one.
+            let side = value.abs().powf(1.0 / f64::from(power.1));
+            let (size, length) = self.scale(side, Length);
+            return (size.powi(power.1), symbol.replace('m', &length));
         }
         let prefixed =
             matches!(quantity, Length | Pressure | Tension | Force) || (quantity == Time && value.abs() < 1.0);

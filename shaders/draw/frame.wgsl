@@ -7,10 +7,15 @@ struct Frame {
     background: vec3<f32>,
     near: f32,
     speed_colors: array<vec4<f32>, 5>,
-    by_species: u32,
-    least_radius: f32, // in pixels
+    slab: vec2<f32>, // the least and the greatest z of the gas that is shown
     fog_start: f32,
     fog_depth: f32, // 0 for a flat scene, which has neither fog nor shading
+    mist_cells: vec2<u32>,
+    mist_gain: f32, // the opacity that one atom adds to a cell
+    least_radius: f32, // in pixels
+    first_mist: u32, // the atoms before this one are spheres
+    atoms: u32,
+    spare: vec2<u32>,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;
@@ -25,5 +30,8 @@ fn fog(view: vec3<f32>) -> f32 {
     return select(0.45 * saturate((-view.z - frame.fog_start) / frame.fog_depth), 0.0, frame.fog_depth == 0.0);
 }
 
-// The corners of a quad, drawn as a strip.
-fn quad_corner(vertex: u32) -> vec2<f32> { return vec2(f32(vertex & 1u), f32(vertex >> 1u)) * 2.0 - 1.0; }
+// The corners of the two triangles of a quad. Each quad takes six vertices, since instances this small are slow.
+fn quad_corner(vertex: u32) -> vec2<f32> {
+    let corner = (0x321210u >> (4u * (vertex % 6u))) & 3u;
+    return vec2(f32(corner & 1u), f32(corner >> 1u)) * 2.0 - 1.0;
+}

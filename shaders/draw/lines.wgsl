@@ -1,6 +1,10 @@
 // Draws straight lines of a fixed width in pixels, with smooth edges: the box and the trails.
 
-struct Ribbon {
+struct Ribbon { start: vec3<f32>, start_color: u32, end: vec3<f32>, end_color: u32, width: f32, @size(12) spare: u32 }
+
+@group(0) @binding(1) var<storage, read> ribbons: array<Ribbon>;
+
+struct Edge {
     @builtin(position) clip: vec4<f32>,
     @location(0) color: vec4<f32>,
     @location(1) @interpolate(linear) across: f32, // pixels from the middle
@@ -14,28 +18,22 @@ fn in_front(end: vec3<f32>, other: vec3<f32>) -> vec3<f32> {
 }
 
 @vertex
-fn vertex(
-    @builtin(vertex_index) index: u32,
-    @location(0) start: vec3<f32>,
-    @location(1) end: vec3<f32>,
-    @location(2) start_color: vec4<f32>,
-    @location(3) end_color: vec4<f32>,
-    @location(4) width: f32,
-) -> Ribbon {
+fn vertex(@builtin(vertex_index) index: u32) -> Edge {
+    let ribbon = ribbons[index / 6u];
     let corner = quad_corner(index);
-    let a = in_front(view_of(start), view_of(end));
-    let b = in_front(view_of(end), view_of(start));
+    let a = in_front(view_of(ribbon.start), view_of(ribbon.end));
+    let b = in_front(view_of(ribbon.end), view_of(ribbon.start));
     let on_screen = (clip_of(b).xy / -b.z - clip_of(a).xy / -a.z) * frame.pixels;
     let along = on_screen / max(length(on_screen), 1e-9);
-    let across = corner.y * (0.5 * width + 1.0);
+    let across = corner.y * (0.5 * ribbon.width + 1.0);
     let view = select(a, b, corner.x > 0.0);
     var clip = clip_of(view);
     clip += vec4(2.0 * across * vec2(-along.y, along.x) / frame.pixels * clip.w, 0.0, 0.0);
-    let color = select(start_color, end_color, corner.x > 0.0);
-    return Ribbon(clip, vec4(color.rgb, color.a * (1.0 - fog(view))), across, width);
+    let color = unpack4x8unorm(select(ribbon.start_color, ribbon.end_color, corner.x > 0.0));
+    return Edge(clip, vec4(color.rgb, color.a * (1.0 - fog(view))), across, ribbon.width);
 }
 
 @fragment
-fn fragment(ribbon: Ribbon) -> @location(0) vec4<f32> {
-    return vec4(ribbon.color.rgb, ribbon.color.a * saturate(0.5 * ribbon.width + 0.5 - abs(ribbon.across)));
+fn fragment(edge: Edge) -> @location(0) vec4<f32> {
+    return vec4(edge.color.rgb, edge.color.a * saturate(0.5 * edge.width + 0.5 - abs(edge.across)));
 }

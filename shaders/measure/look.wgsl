@@ -14,9 +14,16 @@ fn look(thread: Thread) {
         add_sum(ENERGY, 0.5 * twice_energy);
         // Heights count from the middle of the frame here, and the host adds the rest.
         if PARTS { add_sum(POTENTIAL, -kind.mass * dot(control.parts.gravity, separation(vec3(0x80000000u), atom.position))); }
-        add_sum(MOMENTUM, momentum.x);
-        add_sum(MOMENTUM + DIGITS, momentum.y);
-        add_sum(MOMENTUM + 2u * DIGITS, momentum.z);
+        add_vector(MOMENTUM, momentum);
+        if WALLS {
+            let room = f32(NEAR_WALL) * setup.unit - kind.radius;
+            let towards = separation(vec3(0x80000000u), atom.position) * momentum / room;
+            add_sum(OUTFLOW, dot(select(vec3(0.0), towards, (setup.periodic == vec3(0u)) & (room > vec3(0.0))), vec3(1.0)));
+        }
+        if control.wants_stress != 0u {
+            add_outer(KINETIC_TENSOR, atom.velocity, kind.mass);
+            add_sum(SPEED_SUM, length(atom.velocity));
+        }
         let bin = u32(min(sqrt(twice_energy * order.per_kt) / BIN_WIDTH, f32(SPEED_BINS - 1u)));
         atomicAdd(&tallies[SPEEDS + kind.species * SPEED_BINS + bin], 1);
     }

@@ -4,12 +4,6 @@ struct Sprite { position: vec3<f32>, style: u32 }
 
 @group(0) @binding(14) var<storage, read_write> sprites: array<Sprite>;
 
-fn atom_now(i: u32) -> Atom {
-    tick_time = control.tick_time;
-    let leg = in_laboratory(plain(numbered_leg(i, solved_leg(i, order.tick))), order.tick);
-    return Atom(leg.position, atoms[i].id, leg.velocity, atoms[i].kind & ~HAS_TRAIL);
-}
-
 @compute @workgroup_size(GROUP)
 fn snapshot(thread: Thread) {
     if atom_index(thread) >= setup.atoms { return; }

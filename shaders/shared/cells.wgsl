@@ -10,6 +10,23 @@ fn cell_index(atom: Atom) -> u32 {
     return u32((cell.z * setup.cells.y + cell.y) * setup.cells.x + cell.x);
 }
 
+// The cells within reach of a point. On a periodic axis they may run past the end, and then wrap.
+struct Block { low: vec3<i32>, high: vec3<i32> }
+
+fn block_around(center: vec3<u32>, reach: f32) -> Block {
+    let middle = cell_coordinates(center);
+    let cells_in_reach = reach * setup.per_unit * setup.cells_per_step;
+    let periodic = setup.periodic != vec3(0u);
+    var low = vec3<i32>(floor(middle - cells_in_reach));
+    var high = vec3<i32>(floor(middle + cells_in_reach)) + 1;
+    low = select(clamp(low, vec3(0), setup.cells - 1), low, periodic);
+    high = select(clamp(high, vec3(1), setup.cells), high, periodic);
+    let extent = min(high - low, setup.cells);
+    low = select(low, low + setup.cells, low < vec3(0));
+    low = select(low, vec3(0), extent == setup.cells);
+    return Block(low, low + extent);
+}
+
 // A coarse position in one word, which wraps every few cells. Ruling out a stranger then takes one load, not three.
 fn tag_of(position: vec3<u32>) -> u32 {
     let coarse = (position >> setup.tag_shift) & vec3(1023u);

@@ -11,19 +11,9 @@ fn search(i: u32, center: vec3<u32>, own_reach: f32, first: u32, room: u32) -> u
     let tag_reach = reach + length(setup.tag_unit) * f32(1u << 22u);
     let tag = tag_of(center);
 
-    // The block of cells within reach. On a periodic axis it may run past the end, and then wraps.
-    let middle = cell_coordinates(center);
-    let cells_in_reach = reach * setup.per_unit * setup.cells_per_step;
-    let periodic = setup.periodic != vec3(0u);
-    var low = vec3<i32>(floor(middle - cells_in_reach));
-    var high = vec3<i32>(floor(middle + cells_in_reach)) + 1;
-    low = select(clamp(low, vec3(0), setup.cells - 1), low, periodic);
-    high = select(clamp(high, vec3(1), setup.cells), high, periodic);
-    let extent = min(high - low, setup.cells);
-    low = select(low, low + setup.cells, low < vec3(0));
-    low = select(low, vec3(0), extent == setup.cells);
-    high = low + extent;
-
+    let block = block_around(center, reach);
+    let low = block.low;
+    let high = block.high;
     let cells = setup.cells;
     let tags = setup.tags;
     let tag_unit = setup.tag_unit;

@@ -23,10 +23,4 @@ fn lower_horizon(round: u32, tick: u32) { atomicMin(&control.limits[round], tick
 // Which atoms went without would depend on thread timing, so a shortage voids the whole window.
 fn drop_window() { atomicStore(&control.dropped, 1u); }
 
-// lavapipe silently stops repeating every loop once a thread has made about 65,535 turns in all.
-// A loop that should turn twice reveals that.
-fn drop_window_if_loops_were_cut() {
-    var turns = 0u;
-    for (var bits = control.two; bits != 0u; bits >>= 1u) { turns++; }
-    if turns != 2u { drop_window(); }
-}
+fn drop_window_if_loops_were_cut() { if loops_were_cut() { drop_window(); } }

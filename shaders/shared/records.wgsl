@@ -27,14 +27,24 @@ const WALL_IMPULSE = 24u;
 const WALL_HEAT = 104u;
 const WALL_WORK = 152u;
 const DISSIPATED = 200u;
-const CLOCK = 208u;
-const ENERGY = 216u;
-const POTENTIAL = 224u;
-const MOMENTUM = 232u;
-const SPEEDS = 256u;
+const VIRIAL_TENSOR = 208u;
+const CLOCK = 256u;
+const ENERGY = 264u;
+const POTENTIAL = 272u;
+const MOMENTUM = 280u;
+const OUTFLOW = 304u;
+const SPEED_SUM = 312u;
+const KINETIC_TENSOR = 320u;
+const SPEEDS = 368u;
 const SPEED_BINS = 41u;
 const BIN_WIDTH = 0.125;
-const PAGE = 912u;
+const PAGE = 1024u;
+// A closer look lays out its own counters. Those of the slabs are the most.
+const SLABS = 32u;
+const SLAB_COUNTERS = 56u;
+const PAIR_BINS = 256u;
+const TRACK_GROUPS = 32u;
+const LONGEST_STEP = 0.4;
 
 override GROUP = 256u;
 override MAX_LAUNCH = 65535u; // workgroups along one axis of a dispatch
@@ -104,6 +114,9 @@ struct Setup {
     spare: vec2<u32>,
 }
 
+// What a closer look is to count. `low` and `high` are corners: of the box for slabs, and of the centres' region for pairs.
+struct Probe { low: vec3<u32>, bins: u32, high: vec3<u32>, stride: u32, per_step: vec3<f32>, bin_width: f32, restart: u32, @size(12) spare: u32 }
+
 // What the host wants of one submit.
 struct Order {
     remaining: f32, // commit no window that ends later than this
@@ -118,6 +131,7 @@ struct Order {
     drag_time: f32,
     sprite_unit: vec3<f32>,
     spare: u32,
+    probe: Probe,
     parts: Parts,
 }
 
@@ -147,10 +161,12 @@ struct Control {
     two: u32, // 2, which the compiler cannot know
     kicked: u32, // the window being committed ends in a kick
     drag_time: f32,
+    wants_stress: u32,
+    spare: array<u32, 3>,
     parts: Parts,
     pending: array<atomic<u32>, MAX_ROUNDS + 2u>, // atoms due in each round
     limits: array<atomic<u32>, MAX_ROUNDS + 2u>, // the horizon as each round leaves it
-    counters: array<atomic<u32>, 4u * PAGE>, // 64 bits each: a page of committed totals, then a page for one look
+    counters: array<atomic<u32>, 2u * (PAGE + SLABS * SLAB_COUNTERS)>, // 64 bits each: a page of committed totals, then a page for one look
 }
 
 @group(0) @binding(0) var<uniform> setup: Setup;
@@ -175,6 +191,14 @@ struct Thread {
 
 fn group_index(thread: Thread) -> u32 { return thread.group.y * MAX_LAUNCH + thread.group.x; }
 fn atom_index(thread: Thread) -> u32 { return group_index(thread) * GROUP + thread.lane; }
+
+// lavapipe silently stops repeating every loop once a thread has made about 65,535 turns in all.
+// A loop that should turn twice reveals that.
+fn loops_were_cut() -> bool {
+    var turns = 0u;
+    for (var bits = control.two; bits != 0u; bits >>= 1u) { turns++; }
+    return turns != 2u;
+}
 
 fn kind_of(kind: u32) -> Kind {
     if MIXED { return kinds[kind & ~HAS_TRAIL]; }

@@ -10,6 +10,18 @@ fn add_sum(sum: u32, value: f32) {
     atomicAdd(&tallies[sum + digits.first + 2u], digits.values.z);
 }
 
+fn add_vector(first: u32, values: vec3<f32>) {
+    add_sum(first, values.x);
+    add_sum(first + DIGITS, values.y);
+    add_sum(first + 2u * DIGITS, values.z);
+}
+
+// Adds `weight` times a vector's outer product with itself to a tensor: xx, yy, zz, xy, xz and yz.
+fn add_outer(tensor: u32, v: vec3<f32>, weight: f32) {
+    add_vector(tensor, weight * v * v);
+    add_vector(tensor + 3u * DIGITS, weight * v.xxy * v.yzz);
+}
+
 // Adds the workgroup's counters to a page. Call it after a barrier.
 fn flush_tallies(page: u32, lane: u32, counters: u32) {
     for (var counter = lane; counter < counters; counter += GROUP) {
@@ -81,7 +93,12 @@ fn follow(i: u32, tick: u32, seen: u32, began: f32) -> Atom {
                 book_wall_bounce(before.velocity, after, kind);
             } else {
                 pair_bounces++;
-                pair_impulse += kind.mass * distance(after.velocity, before.velocity);
+                let change = distance(after.velocity, before.velocity);
+                pair_impulse += kind.mass * change;
+                // The push is along the line between the centres.
+                if control.wants_stress != 0u && change > 0.0 {
+                    add_outer(VIRIAL_TENSOR, after.velocity - before.velocity, kind.radius * kind.mass / change);
+                }
                 // The partner's share completes the loss, which is the same in the falling frame as in any other.
                 if PARTS && control.parts.restitution < 1.0 {
                     add_sum(DISSIPATED, 0.5 * kind.mass * dot(before.velocity - after.velocity, before.velocity + after.velocity));

@@ -1,7 +1,14 @@
 //! The commands and their options.
 
+use std::{num::NonZeroUsize, path::PathBuf, time::Duration};
+
 use clap::{Args, Parser, Subcommand, builder::TypedValueParser};
-use gasbox::{Engine, Overrides, scene::parse_count};
+use gasbox::{
+    Engine, Overrides,
+    run::sweep::Variation,
+    scene::parse_count,
+    units::{Quantity, Units},
+};
 
 const EXAMPLES: &str = "Examples:
   gasbox                            watch 50 helium atoms find Maxwell's distribution
@@ -9,6 +16,9 @@ const EXAMPLES: &str = "Examples:
   gasbox view carnot                open another scene; `gasbox scenes` lists them
   gasbox run helium --set gas.0.temperature=\"77 K\"
   gasbox compare helium             check the GPU engine against the CPU engine
+  gasbox render shock --plots -o shock.mp4
+  gasbox run fluid --measure all --out results
+  gasbox sweep fluid --vary box.packing=0.05..0.45:9 --out z
   gasbox scenes helium > my.toml    start a scene of your own";
 
 /// An exact hard-sphere gas on the GPU. With no command, opens the helium scene.
@@ -19,6 +29,9 @@ pub struct Cli {
     pub command: Option<Command>,
     #[command(flatten)]
     pub options: SceneOptions,
+    /// Use this graphics adapter: its number or a part of its name, as `gasbox adapters` lists them
+    #[arg(long, global = true, value_name = "ADAPTER")]
+    pub adapter: Option<String>,
 }
 
 #[derive(Subcommand)]
@@ -26,9 +39,13 @@ pub enum Command {
     /// Open a scene in a window
     View(SceneArgs),
     /// Run a scene in the terminal, and show each measurement beside its theory
-    Run(ReportArgs),
+    Run(RunArgs),
     /// Run a scene on both engines, and check that they agree
     Compare(ReportArgs),
+    /// Draw a scene as a picture or a film, with no display
+    Render(RenderArgs),
+    /// Run a scene for each of several values, and print one row of CSV for each run
+    Sweep(SweepArgs),
     /// Time the engines on this machine
     Bench(BenchArgs),
     /// List the built-in scenes, or print one as a file to start from
@@ -36,11 +53,17 @@ pub enum Command {
         /// The scene to print
         name: Option<String>,
     },
+    /// List the graphics adapters
+    Adapters,
+    /// Print a script that completes gasbox's commands in a shell
+    Completions { shell: clap_complete::Shell },
+    #[command(external_subcommand)]
+    Other(Vec<String>),
 }
 
 #[derive(Args)]
 pub struct SceneArgs {
-    /// The name of a built-in scene, or a TOML file
+    /// The name of a built-in scene, a TOML file, an extended XYZ file, or a checkpoint to resume
     pub scene: String,
     #[command(flatten)]
     pub options: SceneOptions,
@@ -81,6 +104,92 @@ impl SceneOptions {
 }
 
 #[derive(Args)]
+pub struct MeasureArgs {
+    /// Also measure: pressure_tensor, free_path, pair_correlation, diffusion, profiles, boltzmann_h, or all
+    #[arg(long, value_name = "NAME,NAME")]
+    measure: Vec<String>,
+}
+
+impl MeasureArgs {
+    pub fn added_to(&self, mut overrides: Overrides) -> Overrides {
+        overrides.set.extend((!self.measure.is_empty()).then(|| format!("run.measure=[{}]", self.measure.join(","))));
+        overrides
+    }
+}
+
+#[derive(Args)]
+pub struct RunArgs {
+    #[command(flatten)]
+    pub report: ReportArgs,
+    #[command(flatten)]
+    pub measure: MeasureArgs,
+    /// Write the results, their plots, the scene and checkpoints into this folder
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Write frames as the run goes on: extended XYZ (.xyz) or a LAMMPS dump (.dump); may be repeated
+    #[arg(long, value_name = "FILE")]
+    pub trajectory: Vec<PathBuf>,
+    /// The simulated time between frames [default: a hundredth of the run]
+    #[arg(long, value_name = "TIME", requires = "trajectory", allow_hyphen_values = true)]
+    pub every: Option<String>,
+    /// The wall-clock time between checkpoints
+    #[arg(long, value_name = "SECONDS", default_value = "300", value_parser = seconds, requires = "out")]
+    pub checkpoint_every: Duration,
+    /// Replace results and trajectories that exist
+    #[arg(long)]
+    pub overwrite: bool,
+}
+
+#[derive(Args)]
+pub struct RenderArgs {
+    #[command(flatten)]
+    pub scene: SceneArgs,
+    /// The file to write: .png, .gif, or .mp4 (which needs ffmpeg)
+    #[arg(short, long, value_name = "FILE")]
+    pub output: PathBuf,
+    /// In pixels
+    #[arg(long, value_name = "WIDTHxHEIGHT", default_value = "1280x720", value_parser = size)]
+    pub size: glam::UVec2,
+    /// Seconds of film; a PNG shows their end [default: 8, or as long as the window would take to --until]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub duration: Option<Duration>,
+    /// Frames a second
+    #[arg(long, default_value = "25", value_parser = rate)]
+    pub fps: f64,
+    /// Draw the histogram of speeds beside the gas
+    #[arg(long)]
+    pub histogram: bool,
+    /// Draw the plots that the scene opens with beside the gas
+    #[arg(long)]
+    pub plots: bool,
+    #[arg(long, default_value = "dark", ignore_case = true, value_parser = names(["dark", "light"]))]
+    pub theme: String,
+}
+
+#[derive(Args)]
+pub struct SweepArgs {
+    #[command(flatten)]
+    pub scene: SceneArgs,
+    #[command(flatten)]
+    pub measure: MeasureArgs,
+    /// A key of the scene, or `atoms`, and its values: A,B,C or FROM..TO:COUNT[:log]; repeat it for every combination
+    #[arg(long, value_name = "KEY=VALUES", required_unless_present = "repeats")]
+    pub vary: Vec<Variation>,
+    /// Run each combination this often, with one seed after another
+    #[arg(long, value_name = "N", default_value = "1", value_parser = parse_count)]
+    pub repeats: u64,
+    /// Also write sweep.csv and its plots into this folder, and resume what is there
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Start afresh, and replace what is in the folder
+    #[arg(long, requires = "out")]
+    pub overwrite: bool,
+    /// Runs of the CPU engine at once [default: one for each core]
+    #[arg(long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+}
+
+#[derive(Args)]
 pub struct BenchArgs {
     /// Time only this engine; `auto` times both
     #[arg(long, default_value = "auto", value_parser = engine(), ignore_case = true)]
@@ -96,14 +205,28 @@ pub struct BenchArgs {
     pub scenes: Vec<String>,
     /// Seconds to time each row for, after as long a warm-up
     #[arg(long, default_value = "2", value_parser = seconds)]
-    pub seconds: std::time::Duration,
+    pub seconds: Duration,
     /// Print one JSON object in place of the text
     #[arg(long)]
     pub json: bool,
 }
 
+fn names<const N: usize>(names: [&'static str; N]) -> impl TypedValueParser<Value = String> {
+    clap::builder::PossibleValuesParser::new(names).map(|name| name.to_lowercase())
+}
+
+fn size(text: &str) -> Result<glam::UVec2, &'static str> {
+    let sides =
+        text.split_once(['x', 'X', '×']).and_then(|(x, y)| Some([x.trim().parse().ok()?, y.trim().parse().ok()?]));
+    sides.map(glam::UVec2::from).ok_or("write it as 1280x720")
+}
+
+fn rate(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|rate| (0.1..=240.0).contains(rate)).ok_or("it must be a number from 0.1 to 240")
+}
+
 fn engine() -> impl TypedValueParser<Value = Engine> {
-    clap::builder::PossibleValuesParser::new(["auto", "gpu", "cpu"]).map(|name| match name.to_lowercase().as_str() {
+    names(["auto", "gpu", "cpu"]).map(|name| match name.as_str() {
         "gpu" => Engine::Gpu,
         "cpu" => Engine::Cpu,
         _ => Engine::Auto,
@@ -114,6 +237,8 @@ fn count_or_max(text: &str) -> Result<Option<u64>, String> {
     (!text.eq_ignore_ascii_case("max")).then(|| parse_count(text)).transpose()
 }
 
-fn seconds(text: &str) -> Result<std::time::Duration, Box<dyn std::error::Error + Send + Sync>> {
-    Ok(std::time::Duration::try_from_secs_f64(text.parse()?)?)
+/// A bare number of seconds, or a time with a unit.
+fn seconds(text: &str) -> Result<Duration, String> {
+    let seconds = Units::Si.parse(text, Quantity::Time)?;
+    Duration::try_from_secs_f64(seconds).map_err(|_| format!("{text} is negative, or too long"))
 }

@@ -37,11 +37,14 @@ pub fn bench(args: &BenchArgs) -> Result<Outcome> {
         let atoms = scene.model().atoms() as u64;
         let message = || format!("{label}, {} atoms, on the {}", grouped(atoms), name(*engine));
         progress.set("timing", done as f64 / runs.len() as f64, message);
-        match block_on(time(label, scene, *engine, gpu.as_ref(), args.seconds)) {
-            // An adapter does not tell how much memory it has, so a size that nobody asked for may not fit.
-            Err(Error::Input(why)) if args.atoms.is_empty() && atoms > SIZES[3] => eprintln!("Left out: {why}."),
-            row => rows.push(row?),
+        let mut row = block_on(time(label, scene, *engine, gpu.as_ref(), args.seconds));
+        // An adapter does not tell how much memory it has, so a size that nobody named is cut down until it fits.
+        let mut fewer = atoms;
+        while matches!(row, Err(Error::Input(_))) && !args.atoms.contains(&Some(atoms)) && fewer > SIZES[3] {
+            fewer = fewer * 3 / 4;
+            row = block_on(time(label, &scene.with_atoms(fewer)?, *engine, gpu.as_ref(), args.seconds));
         }
+        rows.push(row?);
     }
     let adapter = gpu.as_ref().map(Gpu::name);
     let json = serde_json::json!({ "adapter": adapter, "rows": rows });
@@ -84,7 +87,7 @@ fn name(engine: Engine) -> &'static str {
 
 /// A table whose rows start with what was timed.
 fn table<'a, const N: usize>(header: [&str; N], rows: impl Iterator<Item = (&'a Row, [String; N])>) -> Table {
-    let mut table = Table::new("<<>>>>>>>>>>");
+    let mut table = Table::new(if header[N - 1].ends_with("stage") { "<<>>>>>><" } else { "<<>>>>>>>>>" });
     table.row(["scene", "engine", "atoms", "packing"].into_iter().chain(header).map(String::from));
     for (row, cells) in rows {
         let engine = format!("{}{}", name(row.engine), if row.is_auto { "*" } else { "" });

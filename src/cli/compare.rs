@@ -7,7 +7,7 @@ use gasbox::{
 };
 
 use super::{
-    report::{self, averages, with_error},
+    report::{self, with_error},
     table::Table,
 };
 
@@ -19,9 +19,9 @@ pub fn text(scene: &Scene, comparison: &Comparison) -> String {
     let [from, to] = [cpu.warm_up, cpu.time].map(|time| scene.units.show(time, Quantity::Time));
     let mut table = Table::headed("<<<<<", ["", "CPU", "GPU", "theory", ""]);
     for check in &comparison.checks {
-        let find = |summary| averages(scene, summary).find(|average| average.0 == check.name);
+        let find = |summary: &gasbox::Summary| summary.averages().into_iter().find(|average| average.0 == check.name);
         let cells = match (check.name, find(cpu), find(gpu)) {
-            (_, Some((_, name, a, quantity)), Some((_, _, b, _))) => {
+            (_, Some((_, name, quantity, Some(a))), Some((.., Some(b)))) => {
                 let ([a, theory], [b, _]) =
                     (with_error(&a, scene.units, quantity), with_error(&b, scene.units, quantity));
                 [name.into(), a, b, theory]

@@ -4,14 +4,22 @@ mod args;
 mod bench;
 mod compare;
 mod progress;
+mod render;
 mod report;
+mod run;
+mod sweep;
 mod table;
 
 use std::{io::Write, process::ExitCode};
 
 use args::{Cli, Command, ReportArgs, SceneArgs};
-use clap::Parser;
-use gasbox::{Engine, Error, Gpu, Overrides, Result, Scene, Simulation, scene};
+use clap::{CommandFactory, Parser};
+use gasbox::{
+    Engine, Error, Gpu, Overrides, Result, Scene,
+    run::{Files, Source},
+    scene,
+    viewer::{self, Origin},
+};
 use pollster::block_on;
 use progress::Progress;
 
@@ -34,16 +42,24 @@ impl Outcome {
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    let outcome = match cli.command.unwrap_or(Command::View(SceneArgs { scene: "helium".into(), options: cli.options }))
-    {
-        Command::View(args) => view(&args),
-        Command::Run(ReportArgs { scene, json }) => {
-            load(&scene).and_then(|loaded| run(&loaded, scene.options.engine, json))
+    let outcome = cli.adapter.iter().try_for_each(|choice| block_on(Gpu::choose_adapter(choice))).and_then(|()| {
+        match cli.command.unwrap_or(Command::View(SceneArgs { scene: "helium".into(), options: cli.options })) {
+            Command::View(args) => view(&args),
+            Command::Run(args) => run::run(&args),
+            Command::Compare(args) => compare(&args),
+            Command::Render(args) => render::render(&args),
+            Command::Sweep(args) => sweep::sweep(&args),
+            Command::Bench(args) => bench::bench(&args),
+            Command::Scenes { name } => scenes(name.as_deref()),
+            Command::Adapters => adapters(),
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "gasbox", &mut script);
+                Ok(Outcome::text(String::from_utf8_lossy(&script).into()))
+            }
+            Command::Other(words) => Err(unknown_command(&words[0])),
         }
-        Command::Compare(args) => compare(&args),
-        Command::Bench(args) => bench::bench(&args),
-        Command::Scenes { name } => scenes(name.as_deref()),
-    };
+    });
     match outcome.map(|outcome| (std::io::stdout().write_all(outcome.text.as_bytes()), outcome.success)) {
         Ok((Err(error), _)) if error.kind() != std::io::ErrorKind::BrokenPipe => {
             eprintln!("Error: cannot write the result: {error}");
@@ -60,36 +76,49 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn load(args: &SceneArgs) -> Result<Scene> {
-    Scene::load(&args.scene, &args.options.overrides())
+/// Loads a scene for a command that starts it more than once.
+fn fresh_scene(name: &str, overrides: &Overrides) -> Result<Scene> {
+    match Source::load(name, overrides)? {
+        Source::Scene(scene) => Ok(*scene),
+        Source::Checkpoint(_) => {
+            Err(Error::input("this command starts its runs at time 0, so it cannot resume a checkpoint")
+                .with_help("give it the scene.toml or the final.xyz beside that"))
+        }
+    }
 }
 
-fn view(args: &SceneArgs) -> Result<Outcome> {
-    let scene = load(args)?;
-    match gasbox::viewer::open(&scene, args.options.engine) {
+fn unknown_command(word: &str) -> Error {
+    let help = match scene::built_in(word).is_ok() || std::path::Path::new(word).is_file() {
+        true => format!("to watch it: gasbox view {word}; to measure it: gasbox run {word}"),
+        false => {
+            scene::suggestion(word, &Vec::from_iter(Cli::command().get_subcommands().map(clap::Command::get_name)))
+        }
+    };
+    Error::input(format!("there is no command `{word}`")).with_help(help)
+}
+
+fn view(SceneArgs { scene: name, options }: &SceneArgs) -> Result<Outcome> {
+    match viewer::open(Origin { name: name.clone(), overrides: options.overrides() }, options.engine) {
         Err(why @ (Error::NoWindow(_) | Error::NoAdapter)) => {
+            let source = Source::load(name, &options.overrides())?;
             eprintln!("Running in the terminal, because {why}.");
-            run(&scene, args.options.engine, false)
+            run::measure(source, options.engine, Files::default(), false)
         }
         closed => closed.map(|()| Outcome::text(String::new())),
     }
 }
 
-fn run(scene: &Scene, engine: Engine, json: bool) -> Result<Outcome> {
-    let mut simulation = block_on(Simulation::for_run(scene, engine))?;
-    if let Some(why) = simulation.why_cpu() {
-        eprintln!("Using the CPU engine: {why}.");
-    }
-    let progress = Progress::new(scene.units);
-    let summary = block_on(gasbox::run(scene, &mut simulation, |event| progress.show("running", event)))?;
-    Ok(Outcome::either(json, &summary, || report::summary(scene, &summary)))
+fn adapters() -> Result<Outcome> {
+    let lines: String =
+        (0..).zip(block_on(Gpu::adapters())).map(|(number, line)| format!("{number}  {line}\n")).collect();
+    if lines.is_empty() { Err(Error::NoAdapter) } else { Ok(Outcome::text(lines)) }
 }
 
 fn compare(args: &ReportArgs) -> Result<Outcome> {
     if args.scene.options.engine != Engine::Auto {
         return Err(Error::input("`compare` always runs both engines, so it takes no --engine"));
     }
-    let scene = load(&args.scene)?;
+    let scene = fresh_scene(&args.scene.scene, &args.scene.options.overrides())?;
     let gpu = block_on(Gpu::open())?;
     let progress = Progress::new(scene.units);
     let comparison = block_on(gasbox::run::compare::compare(&scene, &gpu, |engine, event| match engine {

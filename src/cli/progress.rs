@@ -29,6 +29,11 @@ impl Progress {
         self.bar.set_message(message());
     }
 
+    /// Takes the bar away while something else is written.
+    pub fn suspend<T>(&self, write: impl FnOnce() -> T) -> T {
+        self.bar.suspend(write)
+    }
+
     pub fn show(&self, stage: &'static str, event: Event) {
         if let (Event::Progress { time, until }, false) = (event, self.bar.is_hidden()) {
             let show = |time| self.units.show(time, Quantity::Time);

@@ -64,6 +64,7 @@ pub fn figure(figure: &Figure, units: Units) -> [String; 2] {
         value: figure.value.unwrap_or(0.0),
         error: figure.error.unwrap_or(0.0),
         theory: figure.theory,
+        theory_error: 0.0,
         blocks: 0,
     };
     let whole = |value: f64| figure.quantity == Quantity::Number && value.fract() == 0.0;
@@ -77,36 +78,23 @@ pub fn figure(figure: &Figure, units: Units) -> [String; 2] {
     }
 }
 
-/// The averages that a summary has, each with its key, its name and its quantity.
-pub fn averages(
-    scene: &Scene,
-    summary: &Summary,
-) -> impl Iterator<Item = (&'static str, &'static str, Average, Quantity)> {
-    let all = [
-        ("temperature", "temperature", summary.temperature, Quantity::Temperature),
-        ("pressure", "pressure", summary.pressure, Quantity::pressure(scene.model().container.dimensions)),
-        ("compressibility", "PV/NkT", summary.compressibility, Quantity::Number),
-        ("collision_rate", "collision rate", summary.collision_rate, Quantity::Rate),
-    ];
-    all.into_iter().filter_map(|(key, name, average, quantity)| Some((key, name, average?, quantity)))
-}
-
 pub fn engine_name(summary: &Summary) -> String {
     summary.adapter.as_ref().map_or("CPU engine".into(), |adapter| format!("GPU engine on {adapter}"))
 }
 
 /// The scene's figures and the averages, each beside its theory.
 fn measurements(scene: &Scene, summary: &Summary) -> String {
-    let figures = summary
-        .figures
-        .iter()
+    let figures = summary.figures.iter().chain(summary.measurements.iter().map(|own| &own.1));
+    let figures = figures
         .map(|found| (printable(&found.name), figure(found, scene.units), found.value.zip(found.error), found.theory));
-    let averages = averages(scene, summary).map(|(_, name, average, quantity)| {
-        (name.into(), with_error(&average, scene.units, quantity), Some((average.value, average.error)), average.theory)
+    let averages = summary.averages().into_iter().filter_map(|(_, name, quantity, average)| {
+        let average = average?;
+        let sample = Some((average.value, average.error.hypot(average.theory_error)));
+        Some((name.into(), with_error(&average, scene.units, quantity), sample, average.theory))
     });
     let mut table = Table::headed("<<<<", ["", "measured", "theory", "difference"]);
     let mut reasons: Vec<(&str, Vec<String>)> = Vec::new();
-    for (name, [measured, expected], sample, theory) in figures.chain(averages) {
+    for (name, [measured, expected], sample, theory) in averages.chain(figures) {
         let difference = match (sample, theory) {
             (Some((value, error)), Ok(theory)) if error > 1e-6 * theory.abs() => {
                 format!("{:+.1} σ", (value - theory) / error)
@@ -121,7 +109,7 @@ fn measurements(scene: &Scene, summary: &Summary) -> String {
         table.row([name, measured, expected, difference]);
     }
     let notes = reasons.iter().map(|(reason, names)| format!("  No theory for {}: {reason}.\n", names.join(", ")));
-    if summary.temperature.is_some() || !summary.figures.is_empty() {
+    if summary.temperature.is_some() || summary.figures.len() + summary.measurements.len() > 0 {
         format!("{table}{}\n", notes.collect::<String>())
     } else {
         String::new()

@@ -9,20 +9,22 @@ mod collide;
 mod lookahead;
 mod pairs;
 mod queue;
+mod reading;
+mod saved;
 mod surfaces;
 
 use fearless_simd::{Level, Simd, dispatch};
 use glam::DVec3;
-use rand::{SeedableRng, rngs::ChaCha8Rng};
-use web_time::Instant;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     Error, Result,
     flight::Flight,
     grid::{Face, Grid, Nearby, Site},
-    model::{Atom, BIN_WIDTH, Corner, Model, Reading, SPEED_BINS, Segment, Tally},
+    model::{Corner, Halt, Model, Random, Segment, Tally},
 };
 use queue::Queue;
+pub use saved::Saved;
 use surfaces::Surface;
 
 /// Atoms in a cell, in a thin gas. Fewer mean more crossings, and more mean more neighbours to test at each.
@@ -30,7 +32,7 @@ const OCCUPANCY: f64 = 0.5;
 /// Events between two looks at the wall clock.
 const STRIDE: u64 = 1024;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 enum Partner {
     /// With the count of its turns when the hit was predicted.
     Atom {
@@ -41,7 +43,7 @@ enum Partner {
 }
 
 /// What lies ahead of an atom.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Forecast {
     hit_time: f64,
     partner: Partner,
@@ -56,7 +58,7 @@ pub struct CpuEngine {
     began: f64,
     has_parts: bool,
     speed_limit: f64,
-    rng: ChaCha8Rng,
+    rng: Random,
     grid: Grid,
     forecasts: Vec<Forecast>,
     queue: Queue,
@@ -75,6 +77,7 @@ pub struct CpuEngine {
     /// Epochs in a row in which nothing has moved.
     stalls: usize,
     tally: Tally,
+    pub wants_stress: bool,
     /// Two balls that have met and are to stick. The engine halts until the caller has joined them.
     pub stuck: Option<[usize; 2]>,
     /// `None` while nobody collects them.
@@ -90,7 +93,7 @@ impl CpuEngine {
             began: time,
             has_parts: !model.is_plain(),
             speed_limit: segment.speed_limit,
-            rng: ChaCha8Rng::seed_from_u64(segment.seed),
+            rng: Random::new(segment.seed),
             grid: Grid::within(segment.frame, model, atoms, OCCUPANCY / segment.crowding),
             forecasts: vec![idle; atoms.len()],
             queue: Queue::default(),
@@ -103,10 +106,11 @@ impl CpuEngine {
             noise: 0.0,
             stalls: 0,
             tally: Tally::default(),
+            wants_stress: false,
             stuck: None,
             corners: None,
         };
-        segment.trails.iter().for_each(|&id| engine.forecasts[id as usize].has_trail = true);
+        engine.set_trails(segment.trails);
         engine.begin_epoch();
         engine
     }
@@ -115,22 +119,27 @@ impl CpuEngine {
         self.time
     }
 
+    pub fn set_trails(&mut self, ids: &[u32]) {
+        self.forecasts.iter_mut().for_each(|forecast| forecast.has_trail = false);
+        ids.iter().for_each(|&id| self.forecasts[id as usize].has_trail = true);
+    }
+
     pub fn bytes(&self) -> usize {
         self.grid.bytes() + size_of_val(&*self.forecasts) + self.queue.bytes()
     }
 
-    /// Runs up to time `until`, or stops short of it once the wall clock passes `deadline` or two balls stick.
-    pub fn advance(&mut self, until: f64, deadline: Option<Instant>) -> Result<()> {
+    /// Runs up to time `until`, or stops short of it as `halt` says, or when two balls stick.
+    pub fn advance(&mut self, until: f64, halt: Halt) -> Result<()> {
         // The event loop is compiled for each set of vector instructions. All give the same bits.
         dispatch!(Level::new(), simd => match self.has_parts {
-            true => self.run::<true>(simd, until, deadline),
-            false => self.run::<false>(simd, until, deadline),
+            true => self.run::<true>(simd, until, halt),
+            false => self.run::<false>(simd, until, halt),
         })
     }
 
     #[inline(always)]
-    fn run<const PARTS: bool>(&mut self, simd: impl Simd, until: f64, deadline: Option<Instant>) -> Result<()> {
-        let epoch_events = 256 * self.forecasts.len() as u64 + 16_384;
+    fn run<const PARTS: bool>(&mut self, simd: impl Simd, until: f64, halt: Halt) -> Result<()> {
+        let (epoch_events, hits_before) = (self.epoch_events(), halt.hits.map(|hits| hits(&self.tally)));
         loop {
             let Some((time, i)) = self.queue.pop(|time| self.epoch + time <= until) else {
                 self.time = until;
@@ -148,9 +157,8 @@ impl CpuEngine {
             if self.events == epoch_events {
                 self.end_epoch()?;
             }
-            let late =
-                self.events.is_multiple_of(STRIDE) && deadline.is_some_and(|deadline| Instant::now() >= deadline);
-            if late || (PARTS && self.stuck.is_some()) {
+            let was_hit = halt.hits.is_some_and(|hits| Some(hits(&self.tally)) != hits_before);
+            if was_hit || (self.events.is_multiple_of(STRIDE) && halt.is_late()) || (PARTS && self.stuck.is_some()) {
                 self.time = self.time.max(self.epoch + self.now);
                 return Ok(());
             }
@@ -222,7 +230,7 @@ impl CpuEngine {
 
     fn hit_surface<const PARTS: bool>(&mut self, i: usize, surface: Surface) {
         let (flight, kind) = (self.flight_now::<PARTS>(i), self.model.kinds[self.grid.sites[i].kind as usize]);
-        let velocity = surfaces::bounce(&mut self.model, surface, flight, kind, &mut self.rng, &mut self.tally);
+        let velocity = surfaces::bounce(&mut self.model, surface, flight, kind, &mut self.rng.0, &mut self.tally);
         self.turn(i, Flight { velocity, ..flight });
     }
 
@@ -238,6 +246,10 @@ impl CpuEngine {
         let r = self.grid.container.separation(a.position, b.position);
         let masses = kinds.map(|kind| kind.mass);
         let velocities = collide::bounce(r, [a.velocity, b.velocity], masses, &self.model.parts, &mut self.tally);
+        if self.wants_stress {
+            let impulse = masses[0] * (a.velocity - velocities[0]).dot(r);
+            crate::model::add_outer(&mut self.tally.virial_tensor, r, impulse / r.length_squared());
+        }
         self.turn(i, Flight { velocity: velocities[0], ..a });
         self.turn(j, Flight { velocity: velocities[1], ..b });
     }
@@ -250,6 +262,10 @@ impl CpuEngine {
         if let (true, Some(corners)) = (self.forecasts[i].has_trail, &mut self.corners) {
             corners.push(Corner { id: i as u32, time: self.epoch + self.now, position, velocity, acceleration });
         }
+    }
+
+    fn epoch_events(&self) -> u64 {
+        256 * self.forecasts.len() as u64 + 16_384
     }
 
     fn end_epoch(&mut self) -> Result<()> {
@@ -284,28 +300,5 @@ impl CpuEngine {
 
     fn top_speed(&self) -> f64 {
         self.grid.sites.iter().map(|site| site.velocity.length_squared()).fold(0.0, f64::max).sqrt()
-    }
-
-    /// The totals, with speeds binned by the thermal energy `kt`.
-    pub fn read(&self, kt: f64) -> Reading {
-        let speeds = vec![[0; SPEED_BINS]; self.model.species()];
-        let mut reading = Reading { time: self.time, tally: self.tally, speeds, ..Reading::default() };
-        for atom in self.atoms() {
-            let kind = self.model.kind(&atom);
-            let twice_energy = kind.mass * atom.velocity.length_squared();
-            reading.kinetic_energy += 0.5 * twice_energy;
-            reading.potential_energy -= kind.mass * self.model.parts.gravity.dot(atom.position);
-            reading.momentum += kind.mass * atom.velocity;
-            let bin = ((twice_energy / kt).sqrt() / BIN_WIDTH) as usize;
-            reading.speeds[kind.species][bin.min(SPEED_BINS - 1)] += 1;
-        }
-        reading
-    }
-
-    pub fn atoms(&self) -> impl ExactSizeIterator<Item = Atom> {
-        self.grid.sites.iter().map(|site| {
-            let flight = Self::flight::<true>(self.model.parts.gravity, site, self.time - self.epoch);
-            Atom { position: self.model.container.wrap(flight.position), velocity: flight.velocity, kind: site.kind }
-        })
     }
 }

@@ -6,6 +6,7 @@
 use std::{cmp::Reverse, collections::BinaryHeap};
 
 use fearless_simd::{Level, dispatch, f64x8, prelude::*};
+use serde::{Deserialize, Serialize};
 
 /// An agenda is meant to hold the events of one atom in so many, and a few more.
 const SHARE: usize = 16;
@@ -13,13 +14,13 @@ const FEW: usize = 16;
 
 /// A time and the atom that it belongs to. It is void once that atom has another time.
 /// Times are never negative, so their bits sort as they do.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Entry {
     time: u64,
     atom: u32,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Queue {
     /// For each atom, and then for spare ones that fill up the last block of the scan.
     times: Vec<f64>,
@@ -68,6 +69,15 @@ impl Queue {
                 return Some((time, atom));
             }
         }
+    }
+
+    /// Whether a queue that was read from a file is one for so many atoms.
+    pub fn holds(&self, atoms: usize) -> bool {
+        let mut named = self.agenda.iter().map(|entry| entry.atom).chain(self.latecomers.iter().map(|late| late.0.2));
+        self.times.len() == atoms.next_multiple_of(64)
+            && self.times[atoms..].iter().all(|&time| time == f64::INFINITY)
+            && named.all(|atom| (atom as usize) < atoms)
+            && (self.horizon + self.span).is_finite()
     }
 
     pub fn bytes(&self) -> usize {

@@ -3,6 +3,7 @@
 use glam::DVec3;
 use rand::{RngExt, rngs::ChaCha8Rng};
 use rand_distr::{Exp1, StandardNormal};
+use serde::{Deserialize, Serialize};
 
 use super::collide::rebound;
 use crate::{
@@ -13,7 +14,7 @@ use crate::{
 /// An atom may be this many radii into a plate through rounding alone.
 const SLACK: f64 = 1e-6;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Surface {
     /// A wall or a plate, and the face through which the atom meets it, numbered like the sides of the box.
     Flat {

@@ -11,6 +11,8 @@ use super::{
 };
 use crate::{Error, Result};
 
+static CHOSEN: Mutex<Option<String>> = Mutex::new(None);
+
 /// A graphics adapter, open for use. Clones share it, and with it every shader that has been compiled.
 #[derive(Clone)]
 pub struct Gpu {
@@ -31,6 +33,19 @@ impl Gpu {
         )
     }
 
+    /// A line about each adapter of this machine.
+    pub async fn adapters() -> Vec<String> {
+        Self::instance().enumerate_adapters(wgpu::Backends::all()).await.iter().map(describe).collect()
+    }
+
+    /// Makes this process open one of the [`adapters`](Self::adapters) from now on, in place of the best:
+    /// the one with this number, or the first whose line holds this text.
+    pub async fn choose_adapter(choice: &str) -> Result<()> {
+        find_adapter(&Self::instance(), choice).await?;
+        *CHOSEN.lock().unwrap_or_else(PoisonError::into_inner) = Some(choice.into());
+        Ok(())
+    }
+
     /// Opens the best adapter, which may be a software one, with the largest buffers that it offers.
     pub async fn open() -> Result<Self> {
         Self::open_on(&Self::instance(), |offered| offered).await
@@ -40,7 +55,11 @@ impl Gpu {
     pub async fn open_on(instance: &wgpu::Instance, choose: fn(wgpu::Limits) -> wgpu::Limits) -> Result<Self> {
         let power_preference = wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
         let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
-        let adapter = instance.request_adapter(&options).await.map_err(|_| Error::NoAdapter)?;
+        let chosen = CHOSEN.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let adapter = match chosen {
+            Some(choice) => find_adapter(instance, &choice).await?,
+            None => instance.request_adapter(&options).await.map_err(|_| Error::NoAdapter)?,
+        };
         let descriptor = wgpu::DeviceDescriptor {
             required_limits: choose(adapter.limits()),
             required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
@@ -68,7 +87,8 @@ impl Gpu {
     /// The size of the largest buffer that a shader may bind.
     pub(crate) fn largest_buffer(&self) -> u64 {
         let limits = self.device.limits();
-        limits.max_buffer_size.min(limits.max_storage_buffer_binding_size)
+        // A driver may add some bytes of its own to a buffer, and count them.
+        (limits.max_buffer_size - 4096).min(limits.max_storage_buffer_binding_size)
     }
 
     pub(super) fn limits(&self) -> Limits {
@@ -97,21 +117,26 @@ impl Gpu {
         self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source })
     }
 
+    pub(crate) fn compute_pipeline(
+        &self,
+        module: &wgpu::ShaderModule,
+        entry: &str,
+        constants: &[(&str, f64)],
+    ) -> wgpu::ComputePipeline {
+        self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: Some(entry),
+            layout: None,
+            module,
+            entry_point: Some(entry),
+            compilation_options: wgpu::PipelineCompilationOptions { constants, ..Default::default() },
+            cache: None,
+        })
+    }
+
     pub(super) fn pipeline(&self, stage: &Stage, variant: Variant) -> wgpu::ComputePipeline {
         let mut pipelines = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
-        let compile = || {
-            self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: Some(stage.name),
-                layout: None,
-                module: &self.shader(stage.name, stage.source),
-                entry_point: Some(stage.name),
-                compilation_options: wgpu::PipelineCompilationOptions {
-                    constants: &variant.constants(),
-                    ..Default::default()
-                },
-                cache: None,
-            })
-        };
+        let compile =
+            || self.compute_pipeline(&self.shader(stage.name, stage.source), stage.name, &variant.constants());
         pipelines.entry((stage.name, variant)).or_insert_with(compile).clone()
     }
 
@@ -162,6 +187,41 @@ impl Gpu {
         encoder.copy_buffer_to_buffer(buffer, offset, &staging, 0, size);
         self.finish(encoder, &staging, count).await
     }
+
+    /// Reads the first `count` values of a buffer a chunk at a time, and converts each.
+    pub(crate) async fn read_all<T: bytemuck::Pod, U>(
+        &self,
+        buffer: &wgpu::Buffer,
+        count: usize,
+        convert: impl Fn(T) -> U,
+    ) -> Result<Vec<U>> {
+        let mut values = Vec::with_capacity(count);
+        for first in (0..count).step_by(super::CHUNK) {
+            let chunk = self.read(self.encoder(), buffer, first, super::CHUNK.min(count - first)).await?;
+            values.extend(chunk.into_iter().map(&convert));
+        }
+        Ok(values)
+    }
+}
+
+fn describe(adapter: &wgpu::Adapter) -> String {
+    let wgpu::AdapterInfo { name, device_type, backend, .. } = adapter.get_info();
+    let sort = match device_type {
+        wgpu::DeviceType::Cpu => "software",
+        wgpu::DeviceType::IntegratedGpu => "integrated GPU",
+        _ => "GPU",
+    };
+    format!("{name}, {sort}, {backend}")
+}
+
+async fn find_adapter(instance: &wgpu::Instance, choice: &str) -> Result<wgpu::Adapter> {
+    let (all, text) = (instance.enumerate_adapters(wgpu::Backends::all()).await, choice.trim().to_lowercase());
+    let by_number = text.parse::<u8>().ok().filter(|&number| number < 16).map(|number| all.get(usize::from(number)));
+    let found =
+        by_number.unwrap_or_else(|| all.iter().find(|adapter| describe(adapter).to_lowercase().contains(&text)));
+    found.cloned().ok_or_else(|| {
+        Error::input(format!("there is no adapter \"{choice}\"")).with_help("`gasbox adapters` lists them")
+    })
 }
 
 fn device_error(error: impl std::fmt::Display) -> Error {

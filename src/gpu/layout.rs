@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     Error, Result, grid,
-    model::{Container, Model, ball_volume},
+    model::{Container, MAX_TRAILS, Model, ball_volume},
     units::significant,
 };
 
@@ -88,7 +88,7 @@ fn best_leash(model: &Model, packing: f64, radius: f64) -> f64 {
 
 impl Layout {
     /// `container` is the frame, and `crowding` is how many times denser the gas is than it would be if it filled that.
-    pub fn new(model: &Model, container: &Container, crowding: f64, trails: usize, limits: Limits) -> Result<Self> {
+    pub fn new(model: &Model, container: &Container, crowding: f64, limits: Limits) -> Result<Self> {
         if let Some(part) = model.cpu_only_part() {
             return Err(Error::input(format!("the scene has {part}, which only the CPU engine has")));
         }
@@ -153,8 +153,8 @@ impl Layout {
         let blocks = (giant_cell + 2).div_ceil(BLOCK);
         let tags = blocks * BLOCK;
         let (heads, queues, links) = (tags + n, tags + 3 * n, tags + 5 * n);
-        // A window adds at most MAX_LEGS corners to a trail, and a kick one more.
-        let corner_room = if trails > 0 { SMALL_POOL } else { 0 };
+        // A window adds at most MAX_LEGS corners to a trail, and a kick one more. Trails can be added at any time.
+        let (corner_room, trails) = (SMALL_POOL / 4, n.min(MAX_TRAILS as u64));
 
         let group = if n <= 4096 { 64 } else { 256 };
         let groups = [n.div_ceil(group) as u32, blocks as u32];
@@ -200,7 +200,7 @@ impl Layout {
             lists: 4 * list_words,
             words: 4 * (links + leg_room),
             marks: 4 * (tags + 2 * n),
-            corners: (corner_room + 1 + u64::from(MAX_LEGS + 1) * trails as u64) * size_of::<records::Corner>() as u64,
+            corners: (corner_room + 1 + u64::from(MAX_LEGS + 1) * trails) * size_of::<records::Corner>() as u64,
         };
         let variant = Variant {
             group: group as u32,

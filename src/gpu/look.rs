@@ -4,13 +4,13 @@ use bytemuck::Zeroable;
 use glam::DVec3;
 
 use super::{
-    CHUNK, GpuEngine,
+    GpuEngine,
     records::{self, Order},
     shaders,
 };
 use crate::{
     Result,
-    model::{Atom, Ledger, Reading, SPEED_BINS, Tally},
+    model::{Atom, Halt, Ledger, Reading, SPEED_BINS, Tally},
 };
 
 impl GpuEngine {
@@ -45,6 +45,7 @@ impl GpuEngine {
             tally: Tally {
                 pair_collisions: count(records::PAIR_BOUNCES) / 2,
                 virial: momentum(records::VIRIAL, 0) * scale.length,
+                virial_tensor: std::array::from_fn(|k| momentum(records::VIRIAL_TENSOR, k) * scale.length),
                 wall_collisions: std::array::from_fn(|side| count(records::WALL_BOUNCES + side)),
                 wall_impulse: std::array::from_fn(|side| momentum(records::WALL_IMPULSE, side)),
                 wall_work,
@@ -55,6 +56,9 @@ impl GpuEngine {
             },
             kinetic_energy: energy(records::ENERGY, 0),
             momentum: DVec3::from_array(std::array::from_fn(|axis| momentum(records::MOMENTUM, axis))),
+            outflow: momentum(records::OUTFLOW, 0),
+            kinetic_tensor: std::array::from_fn(|k| energy(records::KINETIC_TENSOR, k)),
+            speed_sum: control.sum(records::SPEED_SUM) * scale.speed,
             speeds: (0..self.species).map(histogram).collect(),
             ..Reading::default()
         })
@@ -64,17 +68,57 @@ impl GpuEngine {
         let (gpu, scale, count) = (self.gpu(), &self.scale, self.atoms);
         self.passes
             .submit(&self.look_order(), self.passes.commands([&self.passes.over_atoms(&shaders::SNAPSHOT, None)]));
-        let mut atoms = Vec::with_capacity(count);
-        for first in (0..count).step_by(CHUNK) {
-            let size = CHUNK.min(count - first);
-            let packed = gpu.read::<records::Atom>(gpu.encoder(), &self.passes.buffers.lists, first, size).await?;
-            atoms.extend(packed.iter().map(|atom| Atom {
-                position: scale.position(atom.position),
-                velocity: scale.velocity(atom.velocity),
-                kind: atom.kind,
-            }));
+        let unpack = |atom: records::Atom| Atom {
+            position: scale.position(atom.position),
+            velocity: scale.velocity(atom.velocity),
+            kind: atom.kind,
+        };
+        gpu.read_all(&self.passes.buffers.lists, count, unpack).await
+    }
+
+    /// Gives trails to the atoms with these ids, which are in rising order, and to no others.
+    pub async fn set_trails(&self, ids: &[u32]) -> Result<()> {
+        let mark = |atom: records::Atom| {
+            let flag = if ids.binary_search(&atom.id).is_ok() { records::HAS_TRAIL } else { 0 };
+            records::Atom { kind: atom.kind & !records::HAS_TRAIL | flag, ..atom }
+        };
+        let marked = self.gpu().read_all(&self.passes.buffers.atoms, self.atoms, mark).await?;
+        self.gpu().queue.write_buffer(&self.passes.buffers.atoms, 0, bytemuck::cast_slice(&marked));
+        Ok(())
+    }
+
+    pub fn measure_stress(&self) {
+        let place = std::mem::offset_of!(records::Control, wants_stress) as u64;
+        self.gpu().queue.write_buffer(&self.passes.buffers.control, place, bytemuck::bytes_of(&1_u32));
+    }
+
+    /// Runs up to the first hit that changes the count `hits`, or up to time `until`, or until `halt` is late.
+    pub(super) async fn advance_to_hit(&mut self, until: f64, halt: Halt, hits: fn(&Tally) -> u64) -> Result<()> {
+        let before = hits(&self.read(1.0).await?.tally);
+        while self.time < until && !halt.is_late() {
+            let mut early = self.time;
+            self.advance(early.next_up(), Halt::default()).await?;
+            let mut late = self.window_end().map_or(until, |end| end.min(until));
+            // Any moment of a solved window can be looked at, so the hit is found by halving.
+            if self.hits_by(late, hits).await? != before {
+                while late - early > self.tick_time() && 0.5 * (early + late) > early {
+                    let middle = 0.5 * (early + late);
+                    *(if self.hits_by(middle, hits).await? == before { &mut early } else { &mut late }) = middle;
+                }
+                self.time = late;
+                break;
+            }
         }
-        Ok(atoms)
+        Ok(())
+    }
+
+    /// Moves to a time within the window, and counts the hits so far. No corner is reported.
+    async fn hits_by(&mut self, time: f64, hits: fn(&Tally) -> u64) -> Result<u64> {
+        let (corners, seen) = (self.corners.take(), self.seen);
+        self.time = time;
+        let reading = self.read(1.0).await;
+        (self.corners, self.seen) = (corners, seen);
+        Ok(hits(&reading?.tally))
     }
 
     /// Writes the atoms into a buffer of sprites on the same device, in lengths of `unit`.

@@ -7,8 +7,10 @@ mod device;
 mod layout;
 mod look;
 mod passes;
+mod probes;
 mod profile;
 pub(crate) mod records;
+mod saved;
 mod scale;
 mod shaders;
 #[cfg(test)]
@@ -23,11 +25,12 @@ use layout::Layout;
 use passes::{Buffers, Dispatch, Passes};
 pub use profile::Profile;
 use records::{Control, MAX_ROUNDS, Order};
+pub use saved::Saved;
 use scale::Scale;
 
 use crate::{
     Error, Result,
-    model::{Container, Corner, Model, Segment},
+    model::{Container, Corner, Halt, Model, Segment},
     units::grouped,
 };
 
@@ -63,6 +66,7 @@ pub struct GpuEngine {
     seen: u32,
     /// `None` while nobody collects them.
     pub corners: Option<Vec<Corner>>,
+    tracks: Option<wgpu::Buffer>,
     /// The shape of the next submit. It affects only the speed.
     rounds: u32,
     most_batches: u32,
@@ -79,8 +83,8 @@ struct Prepared {
 
 impl GpuEngine {
     /// The device memory that a model would take, or the reason why the engine cannot run it on this adapter.
-    pub fn memory_for(gpu: &Gpu, model: &Model, trails: usize) -> Result<u64> {
-        Self::checked_layout(gpu, model, &model.container, 1.0, trails).map(|layout| layout.bytes.all().iter().sum())
+    pub fn memory_for(gpu: &Gpu, model: &Model) -> Result<u64> {
+        Self::checked_layout(gpu, model, &model.container, 1.0).map(|layout| layout.bytes.all().iter().sum())
     }
 
     /// The most atoms that the adapter's buffers hold, if it has the memory.
@@ -88,8 +92,8 @@ impl GpuEngine {
         gpu.limits().buffer / layout::LEAST_BYTES / 10_000 * 10_000
     }
 
-    fn checked_layout(gpu: &Gpu, model: &Model, frame: &Container, crowding: f64, trails: usize) -> Result<Layout> {
-        let layout = Layout::new(model, frame, crowding, trails, gpu.limits())?;
+    fn checked_layout(gpu: &Gpu, model: &Model, frame: &Container, crowding: f64) -> Result<Layout> {
+        let layout = Layout::new(model, frame, crowding, gpu.limits())?;
         let bytes = layout.bytes.all();
         let (needed, limit) = (bytes.into_iter().max().unwrap_or(0), gpu.limits().buffer);
         if needed > limit {
@@ -112,7 +116,7 @@ impl GpuEngine {
         let Segment { model, atoms, trails, ref frame, .. } = *segment;
         let top_speed = segment.top_speed.max(model.driving_speed());
         let scale = Scale::new(model, frame, top_speed);
-        let mut layout = Self::checked_layout(gpu, model, frame, segment.crowding, trails.len())?;
+        let mut layout = Self::checked_layout(gpu, model, frame, segment.crowding)?;
         let bytes = layout.bytes.all().iter().sum::<u64>();
         adjust(&mut layout);
 
@@ -158,6 +162,7 @@ impl GpuEngine {
             time: segment.time,
             seen: 0,
             corners: None,
+            tracks: None,
             rounds: 8,
             most_batches: 1,
             time_per_batch: 0.0,
@@ -193,17 +198,27 @@ impl GpuEngine {
         (self.control.solved == 1).then(|| self.window_start() + f64::from(self.control.horizon) * self.tick_time())
     }
 
-    /// Runs up to time `until`, or stops short of it once the wall clock passes `deadline`.
-    pub async fn advance(&mut self, until: f64, deadline: Option<Instant>) -> Result<()> {
+    /// Runs up to time `until`, or stops short of it as `halt` says.
+    pub async fn advance(&mut self, until: f64, halt: Halt) -> Result<()> {
+        if let Some(hits) = halt.hits {
+            return Box::pin(self.advance_to_hit(until, halt, hits)).await;
+        }
         let mut moved = false;
         while !self.at_rest && self.window_end().is_none_or(|end| end < until) {
-            let late = moved && deadline.is_some_and(|deadline| Instant::now() >= deadline);
+            let late = moved && halt.is_late();
             if let (true, Some(end)) = (late, self.window_end()) {
                 self.time = self.time.max(end);
                 return Ok(());
             }
             // Only a solved window can be looked into, so even a late call finishes the current one.
-            self.step(if late { self.window_start() } else { until }).await?;
+            let left = halt.deadline.map_or(SUBMIT_TIME, |deadline| deadline.saturating_duration_since(Instant::now()));
+            let reach = self.time_per_batch * f64::from(self.most_batches) * left.div_duration_f64(SUBMIT_TIME);
+            // With little time left, a shorter submit goes only as far as that should last.
+            let hurried = self
+                .window_end()
+                .filter(|_| left < SUBMIT_TIME)
+                .map_or(until, |end| (end + reach).next_up().min(until));
+            self.step(if late { self.window_start() } else { hurried }).await?;
             moved = true;
         }
         self.time = until;
@@ -283,6 +298,11 @@ impl GpuEngine {
         let (parts, drag_time) = (self.scale.pack_parts(model, self.seed), (drag_time / self.scale.time()) as f32);
         let order = Order { kick: 1, force: 1, rounds: self.rounds, parts, drag_time, ..self.look_order() };
         self.speed_limit = speed_limit;
+        self.begin_window(order).await
+    }
+
+    /// Commits the current window by an order that forces it, and solves the next.
+    async fn begin_window(&mut self, order: Order) -> Result<()> {
         self.finish_step(self.passes.submit(&order, self.passes.commands(self.passes.steps(1, self.rounds)))).await?;
         while self.window_end().is_none() {
             self.step(self.window_start()).await?;

@@ -133,7 +133,7 @@ impl Passes {
         passes
     }
 
-    fn bind(&self, stage: &Stage, step: u32, launches: u32, sprites: Option<&wgpu::Buffer>, size: Size) -> Dispatch {
+    fn bind(&self, stage: &Stage, step: u32, launches: u32, by_id: Option<&wgpu::Buffer>, size: Size) -> Dispatch {
         let buffers = &self.buffers;
         let entry = |&slot: &Slot| {
             let buffer = match slot {
@@ -151,7 +151,7 @@ impl Passes {
                 Slot::Launches => &buffers.launches[launches as usize],
                 Slot::OddLaunches => &buffers.launches[1],
                 Slot::Blocks => &buffers.blocks,
-                Slot::Sprites => sprites?,
+                Slot::ById => by_id?,
             };
             let offset = if slot == Slot::Step { STEP_STRIDE * u64::from(step) } else { 0 };
             let resource = wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size: None });
@@ -173,9 +173,9 @@ impl Passes {
     }
 
     /// A dispatch that looks at every atom.
-    pub fn over_atoms(&self, stage: &Stage, sprites: Option<&wgpu::Buffer>) -> Dispatch {
+    pub fn over_atoms(&self, stage: &Stage, by_id: Option<&wgpu::Buffer>) -> Dispatch {
         let (groups, most) = (self.atom_groups, self.variant.max_launch);
-        self.bind(stage, 0, 0, sprites, Size::Fixed([groups.min(most), groups.div_ceil(most)]))
+        self.bind(stage, 0, 0, by_id, Size::Fixed([groups.min(most), groups.div_ceil(most)]))
     }
 
     #[cfg(test)]

@@ -76,7 +76,7 @@ impl GpuEngine {
                 None => stages.push((name, time)),
             }
         }
-        self.advance(self.time.max(self.window_start()), None).await?;
+        self.advance(self.time.max(self.window_start()), Default::default()).await?;
         Ok(stages)
     }
 }

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::model::{MAX_PLATES, MAX_SPECIES, SPEED_BINS};
+use crate::model::{MAX_PLATES, MAX_SPECIES, SLABS, SPEED_BINS};
 
 pub const TICKS: u32 = 1 << 24;
 pub const MAX_ROUNDS: u32 = 48;
@@ -19,11 +19,16 @@ pub const WALL_IMPULSE: usize = 24;
 pub const WALL_HEAT: usize = 104;
 pub const WALL_WORK: usize = 152;
 pub const DISSIPATED: usize = 200;
-pub const CLOCK: usize = 208;
-pub const ENERGY: usize = 216;
-pub const POTENTIAL: usize = 224;
-pub const MOMENTUM: usize = 232;
-pub const SPEEDS: usize = 256;
+pub const VIRIAL_TENSOR: usize = 208;
+pub const CLOCK: usize = 256;
+pub const ENERGY: usize = 264;
+pub const POTENTIAL: usize = 272;
+pub const MOMENTUM: usize = 280;
+pub const OUTFLOW: usize = 304;
+pub const SPEED_SUM: usize = 312;
+pub const KINETIC_TENSOR: usize = 320;
+pub const SPEEDS: usize = 368;
+pub const SLAB_COUNTERS: usize = 5 * DIGITS + MAX_SPECIES;
 pub const PAGE: usize = SPEEDS + MAX_SPECIES * SPEED_BINS;
 
 /// Declares records that are shared with the shaders, and lists their fields for the test that compares the two.
@@ -98,6 +103,18 @@ records! {
         spare: [u32; 2],
     }
 
+    struct Track { origin: [u32; 3], last: [u32; 3], wraps: [i32; 3] }
+    struct Probe {
+        low: [u32; 3],
+        bins: u32,
+        high: [u32; 3],
+        stride: u32,
+        per_step: [f32; 3],
+        bin_width: f32,
+        restart: u32,
+        spare: [u32; 3],
+    }
+
     struct Order {
         remaining: f32,
         force: u32,
@@ -111,10 +128,11 @@ records! {
         drag_time: f32,
         sprite_unit: [f32; 3],
         spare: u32,
+        probe: Probe,
         parts: Parts,
     }
 
-    // From `shaders/draw/frame.wgsl`.
+    // From `shaders/draw`.
     struct Frame {
         view_from_world: [[f32; 4]; 4],
         focus: [f32; 2],
@@ -122,12 +140,19 @@ records! {
         background: [f32; 3],
         near: f32,
         speed_colors: [[f32; 4]; 5],
-        by_species: u32,
-        least_radius: f32,
+        slab: [f32; 2],
         fog_start: f32,
         fog_depth: f32,
+        mist_cells: [u32; 2],
+        mist_gain: f32,
+        least_radius: f32,
+        first_mist: u32,
+        atoms: u32,
+        spare: [u32; 2],
     }
-    struct Look { color: [f32; 3], radius: f32 }
+    struct Look { color: [f32; 3], radius: f32, is_plain: u32, is_gas: u32, spare: [u32; 2] }
+    struct Ribbon { start: [f32; 3], start_color: u32, end: [f32; 3], end_color: u32, width: f32, spare: [u32; 3] }
+    struct Sheet { origin: [f32; 3], color: u32, size: [f32; 3], spare: u32 }
 
     struct Control {
         tick_time: f32,
@@ -154,21 +179,28 @@ records! {
         two: u32,
         kicked: u32,
         drag_time: f32,
+        wants_stress: u32,
+        spare: [u32; 3],
         parts: Parts,
         pending: [u32; MAX_ROUNDS as usize + 2],
         limits: [u32; MAX_ROUNDS as usize + 2],
-        counters: [i64; 2 * PAGE],
+        counters: [i64; PAGE + SLABS * SLAB_COUNTERS],
     }
 }
 
 impl Control {
     /// A counter's committed total, plus what the last look added to it.
     pub fn count(&self, counter: usize) -> i64 {
-        self.counters[counter] + self.counters[PAGE + counter]
+        self.counters[counter].wrapping_add(self.counters[PAGE + counter])
     }
 
     /// The same for a sum of floats.
     pub fn sum(&self, first: usize) -> f64 {
-        (0..DIGITS).map(|digit| self.count(first + digit) as f64 * 2f64.powi(16 * digit as i32 - 64)).sum()
+        sum_of(&std::array::from_fn::<_, DIGITS, _>(|digit| self.count(first + digit)))
     }
+}
+
+/// The sum of floats whose digits are the first of these counters.
+pub fn sum_of(counters: &[i64]) -> f64 {
+    (0..).zip(&counters[..DIGITS]).map(|(digit, &count)| count as f64 * 2f64.powi(16 * digit - 64)).sum()
 }

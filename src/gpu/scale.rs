@@ -67,7 +67,7 @@ impl Scale {
     }
 
     /// The far end of a periodic axis wraps to 0.
-    fn pack_position(&self, position: DVec3) -> UVec3 {
+    pub fn pack_position(&self, position: DVec3) -> UVec3 {
         ((position - self.origin) / self.step + 0.5).as_u64vec3().as_uvec3()
     }
 

@@ -17,7 +17,8 @@ pub enum Slot {
     Launches,
     OddLaunches,
     Blocks,
-    Sprites,
+    /// Sprites or tracks, which the caller holds.
+    ById,
 }
 
 #[derive(Debug)]
@@ -89,13 +90,37 @@ pub static LOOK: Stage = stage!(
 );
 pub static SNAPSHOT: Stage = stage!(
     "snapshot",
-    ["shared/physics", "shared/paths", "measure/snapshot"],
+    ["shared/physics", "shared/paths", "measure/now", "measure/snapshot"],
     [Setup, Order, Control, Atoms, Legs, Lists, Words]
 );
 pub static POSE: Stage = stage!(
     "pose",
-    ["shared/physics", "shared/paths", "measure/snapshot"],
-    [Setup, Order, Control, Atoms, Legs, Words, Sprites]
+    ["shared/physics", "shared/paths", "measure/now", "measure/snapshot"],
+    [Setup, Order, Control, Atoms, Legs, Words, ById]
+);
+
+pub static SLABS: Stage = stage!(
+    "slabs",
+    ["shared/physics", "shared/paths", "shared/counters", "shared/tally", "measure/now", "measure/slabs"],
+    [Setup, Order, Control, Atoms, Kinds, Legs, Words]
+);
+pub static PAIRS: Stage = stage!(
+    "pairs",
+    [
+        "shared/physics",
+        "shared/paths",
+        "shared/cells",
+        "shared/counters",
+        "shared/tally",
+        "measure/now",
+        "measure/pairs"
+    ],
+    [Setup, Order, Control, Atoms, Legs, Lists, Words]
+);
+pub static TRACK: Stage = stage!(
+    "track",
+    ["shared/physics", "shared/paths", "shared/counters", "shared/tally", "measure/now", "measure/tracks"],
+    [Setup, Order, Control, Atoms, Legs, Words, ById]
 );
 
 /// The same physics in one thread, for the tests to hold the parallel scheme against.

@@ -44,7 +44,13 @@ async fn engine(start: &Start) -> Result<GpuEngine> {
 
 #[test]
 fn records_have_the_same_layout_on_both_sides() {
-    let sources = [shaders::POSE.source, crate::render::SPHERES];
+    let sources = [
+        shaders::POSE.source,
+        shaders::TRACK.source,
+        crate::render::SPHERES,
+        crate::render::LINES,
+        crate::render::FACES,
+    ];
     let modules = sources.map(|source| naga::front::wgsl::parse_str(source).unwrap());
     let sprite =
         ("Sprite", size_of::<Sprite>(), &[("position", 0), ("style", std::mem::offset_of!(Sprite, style))][..]);
@@ -94,6 +100,14 @@ fn constants_have_the_same_value_on_both_sides() {
         ("SPEEDS", SPEEDS),
         ("SPEED_BINS", SPEED_BINS),
         ("PAGE", PAGE),
+        ("VIRIAL_TENSOR", VIRIAL_TENSOR),
+        ("OUTFLOW", OUTFLOW),
+        ("SPEED_SUM", SPEED_SUM),
+        ("KINETIC_TENSOR", KINETIC_TENSOR),
+        ("SLAB_COUNTERS", SLAB_COUNTERS),
+        ("SLABS", crate::model::SLABS),
+        ("PAIR_BINS", crate::model::PAIR_BINS),
+        ("TRACK_GROUPS", crate::model::TRACK_GROUPS),
     ];
     for (name, expected) in words.map(|(name, word)| (name, word as usize)).into_iter().chain(counters) {
         assert_eq!(value(name), expected, "{name}");
@@ -105,7 +119,7 @@ async fn match_serial_loop(start: &Start, windows: usize) -> Result<u64> {
     let mut engine = engine(start).await?;
     for window in 0..windows {
         let before = engine.read(1.0).await?.tally;
-        engine.advance(engine.time.next_up(), None).await?;
+        engine.advance(engine.time.next_up(), Halt::default()).await?;
         engine.time = engine.window_end().unwrap();
         let (after, relaxed) = (engine.read(1.0).await?.tally, engine.atoms().await?);
 
@@ -172,7 +186,7 @@ fn survives(start: &Start, until: f64, squeeze: fn(&mut Layout)) {
     block_on(async {
         let mut engine = squeezed(start, squeeze).await.unwrap();
         let before = engine.read(1.0).await.unwrap();
-        engine.advance(until, None).await.unwrap();
+        engine.advance(until, Halt::default()).await.unwrap();
         let after = engine.read(1.0).await.unwrap();
         assert!(engine.control.drops > 0 && after.tally.pair_collisions > 500);
         assert!(measure::energy_drift(&before, &after).abs() < 1e-6);
@@ -207,14 +221,14 @@ fn windows_that_are_all_dropped_end_in_an_error() {
     let no_room = |layout: &mut Layout| (layout.setup.row, layout.setup.list_room) = (2, 0);
     let start = start(&["gas.0.count=32", "box.packing=0.74"]);
     let mut engine = block_on(squeezed(&start, no_room)).unwrap();
-    assert!(block_on(engine.advance(1.0, None)).unwrap_err().to_string().contains("crowd"));
+    assert!(block_on(engine.advance(1.0, Halt::default())).unwrap_err().to_string().contains("crowd"));
     assert_eq!(engine.window_start(), 0.0);
 }
 
 #[test]
 fn windows_follow_the_horizon_in_a_jammed_crystal() {
     let mut engine = block_on(engine(&start(&["gas.0.count=256", "box.packing=0.73"]))).unwrap();
-    block_on(engine.advance(0.05, None)).unwrap();
+    block_on(engine.advance(0.05, Halt::default())).unwrap();
     let collisions = block_on(engine.read(1.0)).unwrap().tally.pair_collisions;
     // A collision takes two traces at the least. Tracing whole windows to keep 8% of each would take dozens.
     assert!(
@@ -233,7 +247,7 @@ fn the_shape_of_the_submits_does_not_change_the_result() {
             (engine.rounds, engine.prepared) = (rounds, None);
             block_on(engine.step(0.5)).unwrap();
         }
-        block_on(engine.advance(0.5, None)).unwrap();
+        block_on(engine.advance(0.5, Halt::default())).unwrap();
         block_on(engine.atoms()).unwrap()
     };
     assert!(run(1) == run(MAX_ROUNDS) && run(2) == run(3) && run(1) == run(2));
@@ -246,7 +260,7 @@ fn a_million_atoms_fit_the_default_limits_and_50_million_a_large_card_in_250_byt
         for (packing, dimensions) in [(0.003, 3), (0.3, 3), (0.49, 3), (0.5, 2)] {
             let scene = crate::run::bench::plain_gas(atoms, packing, dimensions).unwrap();
             let limits = layout::Limits { buffer, launch: 65_535 };
-            let bytes = Layout::new(scene.model(), &scene.model().container, 1.0, 0, limits).unwrap().bytes.all();
+            let bytes = Layout::new(scene.model(), &scene.model().container, 1.0, limits).unwrap().bytes.all();
             assert!(bytes.iter().all(|&size| size <= buffer) && bytes.iter().sum::<u64>() <= 250 * atoms);
         }
     }

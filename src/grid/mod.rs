@@ -3,12 +3,15 @@
 //! The CPU engine, the placing of atoms and the search for overlaps all use it.
 
 mod prefetch;
+mod saved;
 mod search;
 mod sizing;
 
 use glam::{DVec3, IVec3};
+use serde::{Deserialize, Serialize};
 
 pub use prefetch::prefetch;
+pub use saved::Contents;
 pub use search::Nearby;
 pub use sizing::{cell_counts, crowding, ordinary_radius};
 
@@ -24,7 +27,7 @@ const MORE: u32 = 1 << 31;
 const NOBODY: u32 = !MORE;
 
 /// An atom in the grid. It fills one cache line, so that testing a neighbour costs one miss at most.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 #[repr(C, align(64))]
 pub struct Site {
     /// Where the atom was at time `since`.
@@ -37,7 +40,7 @@ pub struct Site {
 }
 
 /// An atom's cell, and the next entry in that cell's chain.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Link {
     cell: [i16; 3],
     next: u32,

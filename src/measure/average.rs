@@ -15,6 +15,9 @@ pub struct Average {
     pub error: f64,
     #[serde(serialize_with = "value_or_null")]
     pub theory: Theory,
+    /// How far off that theory may be.
+    #[serde(skip)]
+    pub theory_error: f64,
     /// How many independent blocks the error comes from.
     #[serde(skip)]
     pub blocks: usize,
@@ -25,24 +28,32 @@ pub(crate) fn value_or_null<S: serde::Serializer>(theory: &Theory, serializer: S
 }
 
 impl Average {
-    /// From the means of equally long blocks, whose number is a power of two. There is none if any is not finite.
-    pub fn of_blocks(mut blocks: Vec<f64>, theory: Theory) -> Option<Self> {
-        let value = blocks.iter().sum::<f64>() / blocks.len() as f64;
-        let covariance = |blocks: &[f64], lag: usize| {
-            blocks.iter().zip(&blocks[lag..]).map(|(a, b)| (a - value) * (b - value)).sum::<f64>()
-                / (blocks.len() - 1) as f64
-        };
-        if !value.is_finite() {
-            return None;
-        }
-        let error_of = |blocks: &[f64]| (covariance(blocks, 0) / blocks.len() as f64).sqrt();
-        let mut error = if blocks.len() > 1 { error_of(&blocks) } else { 0.0 };
+    /// From the means of equally long blocks. There is none if any is not finite.
+    pub fn of_blocks(blocks: Vec<f64>, theory: Theory) -> Option<Self> {
+        Self::of_weighted(blocks.into_iter().map(|mean| [mean, 1.0]).collect(), theory)
+    }
+
+    /// From each block's mean and its length.
+    pub fn of_weighted(blocks: Vec<[f64; 2]>, theory: Theory) -> Option<Self> {
+        Self::of_ratio(blocks.into_iter().map(|[mean, length]| [mean * length, length]).collect(), theory)
+    }
+
+    /// The sum of the blocks' first numbers over the sum of their second.
+    pub fn of_ratio(blocks: Vec<[f64; 2]>, theory: Theory) -> Option<Self> {
+        let [above, below] = [0, 1].map(|part| blocks.iter().map(|block| block[part]).sum::<f64>());
+        let value = Some(above / below).filter(|value| value.is_finite())?;
+        // Each block's share in the error of the whole.
+        let mut shares: Vec<_> = blocks.iter().map(|block| (block[0] - value * block[1]) / below).collect();
+        let products = |shares: &[f64], lag: usize| shares.iter().zip(&shares[lag..]).map(|(a, b)| a * b).sum::<f64>();
+        let error_of =
+            |shares: &[f64]| (products(shares, 0) * shares.len() as f64 / (shares.len() as f64 - 1.0)).sqrt();
+        let mut error = if shares.len() > 1 { error_of(&shares) } else { 0.0 };
         // Neighbouring blocks that resemble each other are too short to be independent, and understate the error.
-        while blocks.len() >= 2 * MIN_BLOCKS && covariance(&blocks, 1) > 0.0 {
-            blocks = blocks.chunks(2).map(|pair| 0.5 * (pair[0] + pair[1])).collect();
-            error = error.max(error_of(&blocks));
+        while shares.len() >= 2 * MIN_BLOCKS && products(&shares, 1) > 0.0 {
+            shares = shares.chunks(2).map(|pair| pair.iter().sum()).collect();
+            error = error.max(error_of(&shares));
         }
-        Some(Self { value, error, theory, blocks: blocks.len() })
+        Some(Self { value, error, theory, theory_error: 0.0, blocks: shares.len() })
     }
 
     /// The chance of a difference at least this large between two runs of the same physics.

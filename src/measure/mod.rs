@@ -1,11 +1,16 @@
 //! From an engine's readings to values with error bars.
 
 mod average;
+mod entropy;
+pub(crate) mod probes;
 mod speeds;
+mod table;
 
 pub use average::Average;
 pub(crate) use average::value_or_null;
+pub use entropy::{boltzmann_h, entropy, expected_h};
 pub use speeds::{Fit, SpeedHistogram};
+pub use table::{Column, Table};
 
 use crate::{
     grid::Grid,

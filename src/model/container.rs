@@ -1,7 +1,9 @@
 //! The box, and distances within it.
 
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
+pub const AXES: [&str; 3] = ["x", "y", "z"];
 /// The sides of the box. Side `2 * axis` is the low one, and side `2 * axis + 1` the high one.
 pub const SIDES: [&str; 6] = ["x-", "x+", "y-", "y+", "z-", "z+"];
 
@@ -11,7 +13,7 @@ pub fn outward(side: usize) -> f64 {
 }
 
 /// The box.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Container {
     /// 3 for spheres, 2 for disks in the plane z = 0.
     pub dimensions: usize,
@@ -23,6 +25,14 @@ pub struct Container {
 }
 
 impl Container {
+    /// Whether it has two or three sides of some length.
+    pub(crate) fn is_sound(&self) -> bool {
+        (2..=3).contains(&self.dimensions)
+            && (self.origin + self.size).is_finite()
+            && self.axes().all(|axis| self.size[axis] > 0.0)
+            && (self.dimensions == 3 || self.size.z >= 0.0)
+    }
+
     pub fn axes(&self) -> std::ops::Range<usize> {
         0..self.dimensions
     }

@@ -4,14 +4,21 @@
 
 mod action;
 mod container;
+pub(crate) mod packed;
 mod parts;
+mod probe;
+mod random;
 mod reading;
 
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 pub use action::{Action, Timed};
-pub use container::{Container, SIDES, outward};
+pub use container::{AXES, Container, SIDES, outward};
 pub use parts::{Drive, MAX_PLATES, Obstacle, Parts, Plate, SURFACES, Tether, Wall};
+pub use probe::{COMPONENTS, SLABS, Slab};
+pub(crate) use probe::{LONGEST_STEP, PAIR_BINS, PairCounts, PairProbe, Spread, TRACK_GROUPS, Track, add_outer};
+pub(crate) use random::Random;
 pub use reading::{BIN_WIDTH, Corner, Histogram, Ledger, Reading, SPEED_BINS, Sprite, Tally};
 
 /// The most kinds of particle in one system: a kind's index takes 16 bits on the device.
@@ -26,7 +33,7 @@ pub fn ball_volume(radius: f64, dimensions: usize) -> f64 {
 }
 
 /// What atoms of one sort have in common. Each gas is a kind, and so is each hand-placed ball.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Kind {
     pub mass: f64,
     pub radius: f64,
@@ -62,7 +69,7 @@ impl Default for Kind {
 }
 
 /// One particle at one moment. Its id is its index in the list that holds it, which changes only if an atom before it is removed.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Atom {
     pub position: DVec3,
     pub velocity: DVec3,
@@ -71,7 +78,7 @@ pub struct Atom {
 }
 
 /// Everything about a system but where its atoms are and how they move.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Model {
     pub container: Container,
     pub kinds: Vec<Kind>,
@@ -83,12 +90,43 @@ impl Model {
         self.kinds.iter().map(|kind| kind.count).sum()
     }
 
+    /// Whether its box, kinds and parts belong together. One from a scene always does.
+    pub(crate) fn is_sound(&self) -> bool {
+        let Self { container, kinds, parts } = self;
+        let positive = |value: f64| value > 0.0 && value.is_finite();
+        let is_sound = |kind: &Kind| {
+            positive(kind.mass)
+                && positive(kind.radius)
+                && kind.species < MAX_SPECIES
+                && kind.count <= u32::MAX as usize
+        };
+        let balls = kinds.iter().take_while(|kind| kind.is_ball).count();
+        container.is_sound()
+            && kinds.len() <= MAX_KINDS
+            && kinds.iter().all(is_sound)
+            && parts.plates.len() <= MAX_PLATES
+            && parts.plates.iter().all(|plate| plate.axis < container.dimensions)
+            && parts.tethers.iter().all(|tether| tether.ball < balls)
+    }
+
     pub fn species(&self) -> usize {
         self.kinds.iter().map(|kind| kind.species + 1).max().unwrap_or(0)
     }
 
     pub fn kind(&self, atom: &Atom) -> &Kind {
         &self.kinds[atom.kind as usize]
+    }
+
+    /// Which of a palette's colours a kind has. With no gas to tell them from, balls are told from each other.
+    pub fn color_of(&self, kind: usize) -> usize {
+        if self.kinds[0].is_ball && self.kinds[0].species == 0 { kind } else { self.kinds[kind].species }
+    }
+
+    /// The kind of the ball whose trail has this id, if a ball's does. A fragment's counts down from the top.
+    pub fn ball_of_trail(&self, id: u32) -> Option<usize> {
+        let kind = id.min(u32::MAX - id) as usize;
+        let is_ball = |kinds: &[Kind]| kinds.iter().all(|own| own.is_ball);
+        is_ball(self.kinds.get(if kind == id as usize { 0 } else { kind }..=kind)?).then_some(kind)
     }
 
     /// The kinds that have atoms.
@@ -186,26 +224,14 @@ pub struct Start {
 impl Start {
     /// Refuses a start whose pieces do not belong together. One from a scene always passes.
     pub(crate) fn check(&self) -> crate::Result<()> {
-        let Model { container, kinds, parts } = &self.model;
-        let mut counts = vec![0; kinds.len()];
+        let mut counts = vec![0; self.model.kinds.len()];
         self.atoms.iter().for_each(|atom| counts.get_mut(atom.kind as usize).into_iter().for_each(|count| *count += 1));
-        let positive = |value: f64| value > 0.0 && value.is_finite();
-        let balls = kinds.iter().take_while(|kind| kind.is_ball).count();
         let checks = [
-            (
-                "its box",
-                (2..=3).contains(&container.dimensions) && container.axes().all(|axis| positive(container.size[axis])),
-            ),
-            (
-                "its kinds",
-                kinds.len() <= MAX_KINDS
-                    && kinds
-                        .iter()
-                        .all(|kind| positive(kind.mass) && positive(kind.radius) && kind.species < MAX_SPECIES),
-            ),
+            ("its model", self.model.is_sound()),
             (
                 "the counts of its kinds",
-                self.model.atoms() == self.atoms.len() && kinds.iter().map(|kind| kind.count).eq(counts),
+                counts.iter().sum::<usize>() == self.atoms.len()
+                    && self.model.kinds.iter().map(|kind| kind.count).eq(counts),
             ),
             ("its atoms", self.atoms.iter().all(|atom| atom.position.is_finite() && atom.velocity.is_finite())),
             (
@@ -214,16 +240,26 @@ impl Start {
                     && self.trails.is_sorted()
                     && self.trails.iter().all(|&id| (id as usize) < self.atoms.len()),
             ),
-            (
-                "its plates",
-                parts.plates.len() <= MAX_PLATES && parts.plates.iter().all(|plate| plate.axis < container.dimensions),
-            ),
-            ("its tethers", parts.tethers.iter().all(|tether| tether.ball < balls)),
         ];
         checks
             .iter()
             .find(|check| !check.1)
             .map_or(Ok(()), |check| Err(crate::Error::input(format!("the start has a fault in {}", check.0))))
+    }
+}
+
+/// When an engine should stop short of the time that it was asked for.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Halt {
+    /// Once the wall clock passes this.
+    pub deadline: Option<web_time::Instant>,
+    /// At the first hit that changes this count.
+    pub hits: Option<fn(&Tally) -> u64>,
+}
+
+impl Halt {
+    pub fn is_late(&self) -> bool {
+        self.deadline.is_some_and(|deadline| web_time::Instant::now() >= deadline)
     }
 }
 

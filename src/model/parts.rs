@@ -1,13 +1,14 @@
 //! What acts on the atoms besides each other: gravity, walls, partitions, paddles, obstacles and tethers.
 
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 /// The most partitions and paddles, together.
 pub const MAX_PLATES: usize = 4;
 /// The flat surfaces whose hits are counted: the six sides of the box, and then the plates.
 pub const SURFACES: usize = 6 + MAX_PLATES;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Parts {
     /// An acceleration, along walled axes only.
     pub gravity: DVec3,
@@ -77,7 +78,7 @@ impl Parts {
 }
 
 /// One side of the box.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Wall {
     /// Along its axis.
     pub velocity: f64,
@@ -105,7 +106,7 @@ impl Wall {
 }
 
 /// What sets a wall's velocity.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Drive {
     /// It keeps its velocity, until it reaches the position `to`.
     Steady { to: Option<f64> },
@@ -118,7 +119,7 @@ pub enum Drive {
 /// A flat sheet of no thickness across one axis: a partition, which fills the box but for an opening, or a paddle.
 ///
 /// Edges are square. The whole of an atom must clear the edge to pass, and it glances off the side if it only just did.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Plate {
     pub axis: usize,
     /// Of the opening, or of the paddle.
@@ -145,7 +146,7 @@ impl Plate {
 }
 
 /// A fixed sphere or disk.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Obstacle {
     pub position: DVec3,
     pub radius: f64,
@@ -156,7 +157,7 @@ pub struct Obstacle {
 }
 
 /// A string that keeps a ball within `length` of a pivot.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tether {
     pub ball: usize,
     pub pivot: DVec3,

@@ -1,6 +1,7 @@
 //! What an engine reports: totals, histograms, the corners of trails, and sprites.
 
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 use super::{Container, SURFACES};
 
@@ -9,7 +10,7 @@ pub const SPEED_BINS: usize = 41;
 /// The width of a bin, in units of the thermal speed √(kT/m).
 pub const BIN_WIDTH: f64 = 0.125;
 /// Energy that has entered or left the atoms.
-#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Ledger {
     /// Done on them by moving walls and paddles, nudges, bursts and changes of gravity.
     pub work: f64,
@@ -20,11 +21,13 @@ pub struct Ledger {
 }
 
 /// Totals since time 0.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tally {
     pub pair_collisions: u64,
     /// The sum over pair collisions of contact distance times impulse.
     pub virial: f64,
+    /// The same as a tensor, with the [`COMPONENTS`](super::COMPONENTS). It grows only while stress is measured.
+    pub virial_tensor: [f64; 6],
     /// For each side, in the order of [`SIDES`](super::SIDES), and then for each plate.
     pub wall_collisions: [u64; SURFACES],
     /// The momentum given to each: outwards for a side, and up its axis for a plate.
@@ -46,6 +49,7 @@ impl Tally {
         Self {
             pair_collisions: count(self.pair_collisions, other.pair_collisions),
             virial: sum(self.virial, other.virial),
+            virial_tensor: std::array::from_fn(|k| sum(self.virial_tensor[k], other.virial_tensor[k])),
             wall_collisions: std::array::from_fn(|k| count(self.wall_collisions[k], other.wall_collisions[k])),
             wall_impulse: std::array::from_fn(|k| sum(self.wall_impulse[k], other.wall_impulse[k])),
             wall_work: std::array::from_fn(|k| sum(self.wall_work[k], other.wall_work[k])),
@@ -79,7 +83,7 @@ impl Tally {
 pub type Histogram = [u64; SPEED_BINS];
 
 /// What an engine reports about one moment. Taking it never changes the run.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Reading {
     pub time: f64,
     pub tally: Tally,
@@ -91,8 +95,29 @@ pub struct Reading {
     /// The most energy that the atoms have been given at once: at the start, or by an action.
     pub greatest_energy: f64,
     pub momentum: DVec3,
+    /// The sum of each atom's momentum towards a wall, weighted by how near that is, from 0 in the middle to 1.
+    /// The walls are about to receive it, so it accounts for much of the noise in their force.
+    pub outflow: f64,
+    /// The sums of m v v, with the [`COMPONENTS`](super::COMPONENTS), and of the speeds; while stress is measured.
+    pub kinetic_tensor: [f64; 6],
+    pub speed_sum: f64,
     /// One histogram for each species.
+    #[serde(with = "histograms")]
     pub speeds: Vec<Histogram>,
+}
+
+/// Serde knows no arrays as long as a histogram.
+mod histograms {
+    use serde::{Deserialize, Deserializer, Serializer, de::Error};
+
+    pub fn serialize<S: Serializer>(histograms: &[super::Histogram], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(histograms.iter().map(|bins| &bins[..]))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<super::Histogram>, D::Error> {
+        let sized = |bins: Vec<u64>| bins.try_into().map_err(|_| D::Error::custom("a histogram has the wrong length"));
+        Vec::deserialize(deserializer)?.into_iter().map(sized).collect()
+    }
 }
 
 impl Reading {
@@ -103,7 +128,7 @@ impl Reading {
 }
 
 /// A bounce of an atom that leaves a trail: the start of a piece of its path, which is straight or, under gravity, a parabola.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Corner {
     pub id: u32,
     pub time: f64,

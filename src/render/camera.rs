@@ -1,6 +1,6 @@
 //! A camera that orbits the box. Lengths are in units of the box's longest side at time 0.
 
-use glam::{EulerRot, Mat4, Quat, Vec2, Vec3};
+use glam::{DVec3, EulerRot, Mat4, Quat, Vec2, Vec3};
 
 use crate::model::Container;
 
@@ -21,7 +21,7 @@ pub struct Camera {
 impl Camera {
     pub fn new(container: &Container) -> Self {
         let half = (0.5 * container.size / container.size.max_element()).as_vec3();
-        let (yaw, pitch) = if container.dimensions == 3 { (0.45, 0.3) } else { (0.0, 0.0) };
+        let (yaw, pitch) = if container.dimensions == 3 { usual_turn(half) } else { (0.0, 0.0) };
         Self { yaw, pitch, zoom: 1.0, target: half, half, unit: container.size.max_element() }
     }
 
@@ -58,11 +58,13 @@ impl Camera {
 
     pub(super) fn distance(&self, aspect: f32) -> f32 {
         let focus = self.focus(aspect);
-        // A box in space must fit whichever way it is turned, so its bounding sphere is what counts.
-        let fit = match self.is_flat() {
-            true => 1.1 * (self.half.truncate() * focus).max_element(),
-            false => self.half.length() * focus.max_element().hypot(1.0),
-        };
+        // The box just fits as it is first seen, so that it keeps its size while it is turned.
+        let (yaw, pitch) = if self.is_flat() { (0.0, 0.0) } else { usual_turn(self.half) };
+        let view = Self { yaw, pitch, ..*self }.rotation().inverse();
+        let corners = (0..8)
+            .map(|bits| view * (self.half * Vec3::from_array([0, 1, 2].map(|axis| [-1.0, 1.0][bits >> axis & 1]))));
+        let fit =
+            corners.map(|corner| 1.08 * (corner.truncate().abs() * focus).max_element() + corner.z).fold(0.0, f32::max);
         fit / self.zoom
     }
 
@@ -78,10 +80,62 @@ impl Camera {
         (middle - half_depth, 2.0 * half_depth)
     }
 
-    /// The pixel at which a point appears in a picture of this size.
-    pub fn project(&self, point: glam::DVec3, pixels: Vec2) -> Vec2 {
-        let aspect = pixels.x / pixels.y;
-        let view = self.view_from_world(aspect).transform_point3((point / self.unit).as_vec3());
-        0.5 * pixels * (1.0 + Vec2::new(view.x, -view.y) * self.focus(aspect) / -view.z)
+    /// Where the eye is, in the scene's units.
+    pub fn eye(&self, aspect: f32) -> DVec3 {
+        (self.target + self.rotation() * Vec3::Z * self.distance(aspect)).as_dvec3() * self.unit
     }
+
+    /// How many pixels the box's longest side would span at the target, in a picture of this size.
+    pub(super) fn pixels_per_unit(&self, pixels: Vec2) -> f32 {
+        0.5 * pixels.y * self.focus(pixels.x / pixels.y).y / self.distance(pixels.x / pixels.y)
+    }
+
+    /// The same for any length.
+    pub fn size_of(&self, length: f64, pixels: Vec2) -> f32 {
+        (length / self.unit) as f32 * self.pixels_per_unit(pixels)
+    }
+
+    /// The area of the box's outline as it is seen.
+    pub(super) fn box_area(&self) -> f32 {
+        let [x, y, z] = self.half.to_array();
+        4.0 * (self.rotation() * Vec3::Z).abs().dot(Vec3::new(y * z, z * x, x * y))
+    }
+
+    /// The box's width over its height.
+    pub fn shape(&self) -> f32 {
+        self.half.x / self.half.y
+    }
+
+    pub fn look_at(&mut self, point: DVec3) {
+        self.target = (point / self.unit).as_vec3();
+    }
+
+    /// Whether another camera is for a box of the same size.
+    pub fn suits(&self, other: &Self) -> bool {
+        self.unit == other.unit
+    }
+
+    /// Takes over another camera's box, and keeps its own view of it.
+    pub fn refit(&mut self, other: &Self) {
+        (self.half, self.unit) = (other.half, other.unit);
+    }
+
+    /// Gives the pixel at which each point appears in a picture of this size.
+    pub fn projector(&self, pixels: Vec2) -> impl Fn(DVec3) -> Vec2 + use<> {
+        let (view_from_world, focus, unit) =
+            (self.view_from_world(pixels.x / pixels.y), self.focus(pixels.x / pixels.y), self.unit);
+        move |point| {
+            let view = view_from_world.transform_point3((point / unit).as_vec3());
+            0.5 * pixels * (1.0 + Vec2::new(view.x, -view.y) * focus / -view.z)
+        }
+    }
+
+    pub fn project(&self, point: DVec3, pixels: Vec2) -> Vec2 {
+        self.projector(pixels)(point)
+    }
+}
+
+/// The yaw and the pitch from which a box in space is first seen. A long one is seen more nearly from the side.
+fn usual_turn(half: Vec3) -> (f32, f32) {
+    (0.45 * (2.0 * half.y / half.x).clamp(0.3, 1.0), 0.3)
 }

@@ -7,7 +7,9 @@ use crate::{
     Engine, Gpu, Overrides, Result, Scene, Simulation,
     gpu::Profile,
     measure::{self, Interval},
-    model::Reading,
+    model::{Reading, Sprite},
+    render::{self, Camera, Picture, Renderer, Scenery},
+    scene::Coloring,
     theory,
 };
 
@@ -80,18 +82,46 @@ pub fn most_atoms(gpu: Option<&Gpu>) -> u64 {
     crate::simulation::most_atoms(gpu)
 }
 
-/// The least time that a task takes in three tries, or in one if it is slow.
+/// The least time that a task takes in three tries, or in two if it is slow.
 async fn seconds(mut task: impl AsyncFnMut() -> Result<()>) -> Result<f64> {
     let mut least = f64::INFINITY;
-    for _ in 0..3 {
+    for done in 1..=3 {
         let clock = Instant::now();
         task().await?;
         least = least.min(clock.elapsed().as_secs_f64());
-        if least > 1.0 {
+        if least > 1.0 && done == 2 {
             break;
         }
     }
     Ok(least)
+}
+
+/// Seconds to draw every atom at 1080p, as the window would with nothing cut away. `None` if they are too many.
+async fn drawing(gpu: &Gpu, simulation: &Simulation) -> Result<Option<f64>> {
+    let model = simulation.model();
+    if (model.atoms() * size_of::<Sprite>()) as u64 > gpu.largest_buffer() {
+        return Ok(None);
+    }
+    let (sprites, mut renderer) = (render::sprite_buffer(gpu, model.atoms()), Renderer::new(gpu));
+    simulation.pose(gpu, &sprites, 3.0);
+    let picture = Picture {
+        model,
+        sprites: &sprites,
+        scenery: &Scenery::default(),
+        camera: &Camera::new(&model.container),
+        theme: &render::palette::DARK,
+        coloring: Coloring::Speed,
+        slab: 1.0,
+        pixels: glam::UVec2::new(1920, 1080),
+        pixels_per_point: 1.0,
+    };
+    // Reading anything back waits for the picture.
+    let flag = gpu.buffer("flag", 4, wgpu::BufferUsages::COPY_SRC);
+    let draw = async || {
+        renderer.draw(&picture);
+        gpu.read::<u32>(gpu.encoder(), &flag, 0, 1).await.map(drop)
+    };
+    seconds(draw).await.map(Some)
 }
 
 /// Five standard errors of Z, were the hits independent and twice as varied as they are; and the theory's own error.
@@ -144,7 +174,10 @@ pub async fn time(name: &str, scene: &Scene, engine: Engine, gpu: Option<&Gpu>, 
         start_up,
         reading: seconds(async || simulation.read().await.map(drop)).await?,
         fetching: seconds(async || simulation.atoms().await.map(drop)).await?,
-        drawing: None,
+        drawing: match gpu {
+            Some(gpu) => drawing(gpu, &simulation).await?,
+            None => None,
+        },
         warm_up_collisions_per_atom: warm_up,
         compressibility: z,
         compressibility_theory: expected,

@@ -1,15 +1,15 @@
 //! What a run found. It serializes to the object that `gasbox run --json` prints.
 
 use serde::Serialize;
-use web_time::Duration;
 
-use super::{Figure, Record, Samples};
+use super::{Figure, Progress, samples::Samples};
 use crate::{
     Engine, Gpu, Result, Scene, Simulation,
-    measure::{self, Average, SpeedHistogram},
-    model::{Atom, Ledger, Model, SIDES, Tally},
-    theory,
-    units::Units,
+    measure::{self, Average, Column, Interval, SpeedHistogram, Table},
+    model::{Atom, Ledger, Model, Reading, SIDES, Tally},
+    scene::Measurement,
+    theory::{self, Equilibrium},
+    units::{Quantity, Units},
 };
 
 /// Fewer speeds than this make no histogram.
@@ -42,6 +42,14 @@ pub struct Summary {
     pub collision_rate: Option<Average>,
     /// What the scene's laws predict, beside what was measured.
     pub figures: Vec<Figure>,
+    /// The single values and the curves of the measurements that the scene asks for.
+    #[serde(serialize_with = "by_figure")]
+    pub measurements: Vec<(Measurement, Figure)>,
+    #[serde(serialize_with = "by_table")]
+    pub curves: Vec<Table>,
+    /// The samples from `warm_up` on. It is not in the JSON.
+    #[serde(skip)]
+    pub series: Table,
     pub walls: Vec<WallSummary>,
     /// The relative change of energy since time 0 that the ledger does not account for.
     pub energy_drift: f64,
@@ -74,39 +82,56 @@ pub struct BallState {
 }
 
 impl Summary {
+    /// The four averages: each one's key, its name in words, its quantity, and itself if the run has it.
+    pub fn averages(&self) -> [(&'static str, &'static str, Quantity, Option<Average>); 4] {
+        [
+            ("temperature", "temperature", Quantity::Temperature, self.temperature),
+            ("pressure", "pressure", Quantity::pressure(self.momentum.len()), self.pressure),
+            ("compressibility", "PV/NkT", Quantity::Number, self.compressibility),
+            ("collision_rate", "collision rate", Quantity::Rate, self.collision_rate),
+        ]
+    }
+
     pub(super) async fn new(
         scene: &Scene,
-        simulation: &Simulation,
-        samples: &Samples,
-        record: &Record,
-        elapsed: Duration,
+        simulation: &mut Simulation,
+        progress: &Progress,
+        samples: &Samples<'_>,
     ) -> Result<Self> {
+        let (first, last) = (samples.first(), samples.last());
+        let histograms = match samples.kt {
+            Ok(kt) => samples.speeds(scene, kt),
+            Err(_) => last_speeds(scene, simulation, last.thermal_energy()).await?,
+        };
         let (model, boltzmann) = (simulation.model(), scene.units.boltzmann());
-        let (first, last) = (&samples.first, &samples.last);
         let (tally, is_gas) = (last.tally.since(&first.tally), !scene.is_mechanics());
-        let average = |blocks, theory| Average::of_blocks(blocks, theory).filter(|_| is_gas);
         let melted = if scene.has_melted(first.time) {
             samples.kt
         } else {
             Err("the gas starts on a lattice, and `warm_up` is too short for that to melt")
         };
         let expected = melted.and_then(|kt| theory::equilibrium(model, kt));
-        let mut temperatures = samples.blocks(|interval| interval.thermal_energy / boltzmann);
-        if temperatures.is_empty() {
-            temperatures.push(last.thermal_energy() / boltzmann);
-        }
+        let temperature = samples.kt.map(|kt| kt / boltzmann);
+        let temperature = (samples.average(|interval| interval.thermal_energy / boltzmann, temperature))
+            .or_else(|| Average::of_blocks(vec![last.thermal_energy() / boltzmann], temperature));
         // A run too short for a single hit on a wall has not measured a pressure of 0.
         let felt = !model.container.has_walls() || tally.surface_collisions() > 0 || last.kinetic_energy == 0.0;
-        let pressure = average(samples.blocks(|interval| interval.pressure), expected.map(|gas| gas.pressure));
+        let judged = |average: Option<Average>, share: fn(Equilibrium) -> f64| {
+            let theory_error = |average: &Average| expected.map_or(0.0, share) * average.theory.unwrap_or(0.0);
+            average.filter(|_| is_gas).map(|average| Average { theory_error: theory_error(&average), ..average })
+        };
+        let pressure = samples.pressure_like(|interval| interval.pressure, expected.map(|gas| gas.pressure));
         let compressibility =
-            average(samples.blocks(|interval| interval.compressibility), expected.map(|gas| gas.compressibility));
-        let rate = average(samples.blocks(|interval| interval.collision_rate), expected.map(|gas| gas.collision_rate));
+            samples.pressure_like(|interval| interval.compressibility, expected.map(|gas| gas.compressibility));
+        let [pressure, compressibility] = [pressure, compressibility].map(|own| judged(own, |gas| gas.pressure_error));
+        let rate = samples.average(|interval| interval.collision_rate, expected.map(|gas| gas.collision_rate));
+        let rate = judged(rate, |gas| gas.rate_error);
+        let (measurements, curves) = progress.studies.results(scene, samples, expected);
         let one_hit = if last.kinetic_energy > 0.0 { 1.0 / (last.time - first.time) } else { 0.0 };
 
         let atoms = simulation.atoms().await?;
         let components = |vector: glam::DVec3| vector.to_array()[model.container.axes()].to_vec();
         let ball = |ball: &Atom| BallState { position: components(ball.position), velocity: components(ball.velocity) };
-        let histograms = samples.speeds.iter().map(|speeds| speeds.0.clone().fitted());
         Ok(Self {
             title: scene.title.clone(),
             units: scene.units,
@@ -120,28 +145,97 @@ impl Summary {
             pair_collisions: tally.pair_collisions,
             wall_collisions: tally.surface_collisions(),
             guarded_collisions: tally.guarded_collisions,
-            temperature: average(temperatures, samples.kt.map(|kt| kt / boltzmann)),
+            temperature: temperature.filter(|_| is_gas),
             pressure: pressure.filter(|_| felt),
             compressibility: compressibility.filter(|_| felt),
             collision_rate: rate.map(|rate| Average { error: rate.error.max(one_hit), ..rate }),
-            figures: record.figures(scene, simulation, &atoms),
+            figures: progress.record.figures(scene, samples, simulation, &atoms),
+            measurements,
+            curves,
+            series: series(scene, samples),
             walls: walls(model, &tally, last.time - first.time),
-            energy_drift: measure::energy_drift(&samples.start, last),
+            energy_drift: measure::energy_drift(&progress.start, last),
             kinetic_energy: last.kinetic_energy,
             potential_energy: last.potential_energy,
             momentum: components(last.momentum),
             ledger: last.tally.ledger,
             max_overlap: measure::max_overlap(model, &atoms),
             collisions_per_second: if tally.pair_collisions > 0 {
-                tally.pair_collisions as f64 / elapsed.as_secs_f64()
+                tally.pair_collisions as f64 / progress.seconds
             } else {
                 0.0
             },
             speeds: histograms
+                .into_iter()
+                .map(SpeedHistogram::fitted)
                 .filter(|histogram| is_gas && last.kinetic_energy > 0.0 && histogram.total() >= FEWEST_SPEEDS)
                 .collect(),
             balls: simulation.balls(&atoms).iter().map(ball).collect(),
         })
+    }
+}
+
+fn by_figure<S: serde::Serializer>(
+    figures: &[(Measurement, Figure)],
+    serializer: S,
+) -> std::result::Result<S::Ok, S::Error> {
+    let average =
+        |own: &Figure| serde_json::json!({ "value": own.value, "error": own.error, "theory": own.theory.ok() });
+    serializer.collect_map(figures.iter().map(|(_, own)| (&own.name, average(own))))
+}
+
+fn by_table<S: serde::Serializer>(tables: &[Table], serializer: S) -> std::result::Result<S::Ok, S::Error> {
+    serializer.collect_map(tables.iter().map(|table| (table.name, table)))
+}
+
+/// A gas that changes has no one distribution of speeds, so only its last moment's is kept, on its own scale.
+async fn last_speeds(scene: &Scene, simulation: &mut Simulation, kt: f64) -> Result<Vec<SpeedHistogram>> {
+    simulation.set_histogram_energy(kt);
+    let (reading, kt) = (simulation.read().await?, simulation.histogram_energy());
+    let histogram = |(species, moment)| {
+        let mut histogram = SpeedHistogram::new(simulation.model(), species, scene.species_name(species), kt, None);
+        histogram.add(moment);
+        histogram
+    };
+    Ok(reading.speeds.iter().enumerate().map(histogram).collect())
+}
+
+/// Pressures and rates are those since the sample before.
+fn series(scene: &Scene, samples: &Samples) -> Table {
+    use Quantity::*;
+    let (readings, dimensions) =
+        (Vec::from_iter(samples.all.iter().map(|sample| &sample.reading)), scene.model().container.dimensions);
+    let now = |name, quantity, of: &dyn Fn(&Reading) -> f64| {
+        Column::new(name, quantity, readings.iter().map(|reading| of(reading)))
+    };
+    let since = |name, quantity, of: fn(Interval) -> f64| {
+        Column::new(
+            name,
+            quantity,
+            std::iter::once(f64::NAN).chain(readings.windows(2).map(|pair| of(Interval::between(pair[0], pair[1])))),
+        )
+    };
+    let of_gas = [
+        now("temperature", Temperature, &|reading| reading.thermal_energy() / scene.units.boltzmann()),
+        since("pressure", Quantity::pressure(dimensions), |interval| interval.pressure),
+        since("compressibility", Number, |interval| interval.compressibility),
+        since("collision_rate", Rate, |interval| interval.collision_rate),
+    ];
+    let totals = [
+        now("kinetic_energy", Energy, &|reading| reading.kinetic_energy),
+        now("potential_energy", Energy, &|reading| reading.potential_energy),
+        now("work", Energy, &|reading| reading.tally.ledger.work),
+        now("heat", Energy, &|reading| reading.tally.ledger.heat),
+        now("dissipated", Energy, &|reading| reading.tally.ledger.dissipated),
+        now("volume", Quantity::volume(dimensions), &|reading| reading.container.volume()),
+        now("atoms", Number, &|reading| reading.atoms as f64),
+        now("pair_collisions", Number, &|reading| reading.tally.pair_collisions as f64),
+        now("wall_collisions", Number, &|reading| reading.tally.surface_collisions() as f64),
+    ];
+    let time = [now("time", Time, &|reading| reading.time)];
+    Table {
+        name: "series",
+        columns: time.into_iter().chain(of_gas.into_iter().filter(|_| !scene.is_mechanics())).chain(totals).collect(),
     }
 }
 

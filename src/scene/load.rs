@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use super::{Scene, checked_count, document::Node, read, section};
+use super::{AtomTable, Scene, checked_count, document::Node, read, section};
 use crate::{Error, Result, units::Quantity};
 
 macro_rules! built_in {
@@ -64,7 +64,7 @@ pub fn built_in(name: &str) -> Result<&'static str> {
 }
 
 impl Scene {
-    /// Reads a built-in scene by its name, or a TOML file by its path.
+    /// Reads a built-in scene by its name, or by its path a TOML file or an extended XYZ file to start from.
     pub fn load(name: &str, overrides: &Overrides) -> Result<Self> {
         let path = std::path::Path::new(name);
         match built_in(name) {
@@ -76,6 +76,10 @@ impl Scene {
                 } else {
                     unknown
                 });
+            }
+            Err(_) if super::given::is_xyz(path) => {
+                let file = toml::Value::from(path.file_name().unwrap_or_default().to_string_lossy().as_ref());
+                return Self::parse(&format!("start = {file}"), name, overrides);
             }
             Err(_) => {}
         }
@@ -94,8 +98,13 @@ impl Scene {
         Self::parse(&text, name, overrides)
     }
 
-    /// Reads the text of a scene file. Messages call it `name`.
+    /// Reads the text of a scene file. Messages call it `name`, and a `start` file is looked for beside that.
     pub fn parse(text: &str, name: &str, overrides: &Overrides) -> Result<Self> {
+        Self::parse_with(text, name, overrides, None)
+    }
+
+    /// The same, with these atoms in place of a `start` file.
+    pub fn parse_with(text: &str, name: &str, overrides: &Overrides, atoms: Option<AtomTable>) -> Result<Self> {
         let mut document = Node::parse(text, name)?;
         for setting in &overrides.set {
             let option = format!("--set {setting}");
@@ -106,19 +115,18 @@ impl Scene {
         if let Some(until) = &overrides.until {
             document.set("run.until", Node::from_option(until, &format!("--until {until}")))?;
         }
-        let mut scene = read::scene(&document, name)?;
+        let mut scene = read::scene(&document, name, atoms)?;
         scene.seed = overrides.seed.unwrap_or(scene.seed);
         checked_count(scene.model.atoms() as u64)?;
-        let scene = match overrides.atoms {
-            Some(atoms) => scene.with_atoms(atoms)?,
-            None => scene,
-        };
-        if scene.typical_speed() > 0.0 && scene.until() > MAX_FLIGHTS * scene.flight_time() {
-            let [until, flight] =
-                [scene.until(), scene.flight_time()].map(|time| scene.units.show(time, Quantity::Time));
+        overrides.atoms.map(|atoms| scene.with_atoms(atoms)).transpose()?.unwrap_or(scene).checked()
+    }
+
+    pub(super) fn checked(self) -> Result<Self> {
+        if self.typical_speed() > 0.0 && self.until() > MAX_FLIGHTS * self.flight_time() {
+            let [until, flight] = [self.until(), self.flight_time()].map(|time| self.units.show(time, Quantity::Time));
             let message = format!("a run until {until} would never end: an atom hits something every {flight}");
             return Err(Error::input(message).with_help("a time with no unit is in seconds; write it as \"2 ns\""));
         }
-        Ok(scene)
+        Ok(self)
     }
 }

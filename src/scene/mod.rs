@@ -2,9 +2,11 @@
 
 mod actions;
 mod document;
+mod edit;
+mod given;
 mod lattice;
-mod law;
 mod load;
+mod names;
 mod parts;
 mod read;
 mod resize;
@@ -13,6 +15,7 @@ mod section;
 mod start;
 mod tiles;
 mod velocities;
+mod write;
 
 use glam::DVec3;
 
@@ -23,9 +26,11 @@ use crate::{
     units::{Units, grouped},
 };
 use document::Origin;
-pub use law::Law;
+pub use edit::BallStart;
+pub use given::{AtomTable, is_xyz};
 pub use load::{BUILT_IN, Overrides, built_in};
-pub use section::parse_count;
+pub use names::{Law, Measurement, Plot};
+pub use section::{parse_count, suggestion};
 
 /// The most atoms in a scene: ids and cell indices are 32 bits wide.
 pub const MAX_ATOMS: u64 = 500_000_000;
@@ -44,6 +49,8 @@ pub struct Scene {
     model: Model,
     balls: Vec<Ball>,
     gases: Vec<Gas>,
+    /// The gases' atoms, if they are not to be placed at random.
+    given: Option<std::sync::Arc<given::Given>>,
     /// Averages start here.
     pub warm_up: f64,
     until: Option<f64>,
@@ -53,10 +60,22 @@ pub struct Scene {
     actions: Vec<Timed>,
     /// The laws that a run is to be held against.
     pub figures: Vec<Law>,
+    pub measure: Measure,
     pub view: View,
 }
 
+/// What a run measures beyond the usual averages.
 #[derive(Clone, Debug)]
+pub struct Measure {
+    pub wanted: Vec<Measurement>,
+    /// The axis across which the box is cut into slabs.
+    pub profile_axis: usize,
+    /// The greatest distance in g(r), and the longest time in the mean square displacement.
+    pub pair_range: Option<f64>,
+    pub diffusion_time: Option<f64>,
+}
+
+#[derive(Clone, Debug, Default)]
 struct Gas {
     name: String,
     temperature: f64,
@@ -94,6 +113,8 @@ pub struct View {
     pub labels: bool,
     /// Simulated time for each second.
     pub time_speed: Option<f64>,
+    /// Those that it opens with, if the file says.
+    pub plots: Option<Vec<Plot>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -126,6 +147,25 @@ impl Scene {
     /// Where each gas starts, if that is not the whole box.
     pub fn regions(&self) -> impl Iterator<Item = Option<Container>> {
         self.gases.iter().map(|gas| gas.region.map(|region| region.within(&self.model.container)))
+    }
+
+    /// Whether the atoms of its gases were given one by one.
+    pub fn has_given_atoms(&self) -> bool {
+        self.given.is_some()
+    }
+
+    /// The name of each gas, and its index among the kinds.
+    pub fn gases(&self) -> impl Iterator<Item = (&str, usize)> {
+        self.gases.iter().map(|gas| gas.name.as_str()).zip(self.balls.len()..)
+    }
+
+    pub fn measures(&self, measurement: Measurement) -> bool {
+        self.measure.wanted.contains(&measurement)
+    }
+
+    /// Whether the gas starts evenly spread and at rest as a whole, and no action ever changes it.
+    pub fn is_left_alone(&self) -> bool {
+        self.actions.is_empty() && self.regions().all(|region| region.is_none()) && !self.drifts()
     }
 
     pub fn drifts(&self) -> bool {
@@ -162,6 +202,17 @@ impl Scene {
         0.5 * freedom * self.units.boltzmann() * gas.temperature
     }
 
+    /// Gives each gas the temperature that stands for the energy of its given atoms.
+    fn take_given_temperatures(&mut self) {
+        let Some(given) = self.given.clone().filter(|given| given.are_moving) else { return };
+        let per_degree = self.energy_per_atom(&Gas { temperature: 1.0, ..Gas::default() });
+        for atom in &given.atoms {
+            let kind = self.model.kind(atom);
+            let share = 0.5 * kind.mass * atom.velocity.length_squared() / (kind.count as f64 * per_degree);
+            self.gases[atom.kind as usize - self.balls.len()].temperature += share;
+        }
+    }
+
     /// The kinetic energy at time 0, but for the chance overlap of a drift with the thermal motion.
     pub fn energy(&self) -> f64 {
         let balls = self
@@ -195,6 +246,15 @@ impl Scene {
         if time.is_finite() { time } else { 1.0 }
     }
 
+    /// Moves the end of the run.
+    pub fn with_until(self, until: &str) -> Result<Self> {
+        let time = self
+            .units
+            .parse(until, crate::units::Quantity::Time)
+            .map_err(|why| Error::input(format!("--until: {why}")))?;
+        Self { until: Some(time), ..self }.checked()
+    }
+
     /// When a run ends. Unless the scene says, that is once its averages are good to about half a percent.
     pub fn until(&self) -> f64 {
         // In a thin gas most flights end at a wall. If nearly all do, the collision rate is not worth waiting for.
@@ -204,7 +264,8 @@ impl Scene {
         let flights = if is_gas { 1e5 * flights_per_collision / self.model.atoms() as f64 } else { 0.0 };
         self.until.unwrap_or_else(|| {
             let last_action = self.actions.iter().map(|timed| timed.at).fold(self.warm_up, f64::max);
-            let time = last_action + flights.max(10.0) * self.flight_time();
+            let fewest = if self.measures(Measurement::Diffusion) { 100.0 } else { 10.0 };
+            let time = last_action + flights.max(fewest) * self.flight_time();
             // Two significant digits, upwards.
             let digit = time.log10().floor() as i32 - 1;
             format!("{}e{digit}", (time / 10f64.powi(digit)).ceil()).parse().unwrap_or(time)

@@ -1,8 +1,11 @@
 //! What the keys of a scene file mean. `docs/scene-files.md` lists them.
 
+use std::path::Path;
+
 use super::{
-    Ball, Coloring, Gas, Law, Scene, Speeds, View, actions,
+    AtomTable, Ball, Coloring, Gas, Law, Measure, Measurement, Plot, Scene, Speeds, View, actions,
     document::{Node, Origin},
+    given::Sort,
     parts,
     section::{Field, Section, suggestion},
 };
@@ -30,6 +33,7 @@ const SCENE_KEYS: &[&str] = &[
     "lesson",
     "seed",
     "units",
+    "start",
     "box",
     "gas",
     "ball",
@@ -60,56 +64,81 @@ const GAS_KEYS: &[&str] = &[
 const BALL_KEYS: &[&str] =
     &["position", "velocity", "mass", "radius", "trail", "drag", "friction", "restitution", "sticky", "tether"];
 
-pub fn scene(document: &Node, name: &str) -> Result<Scene> {
-    let units = Section::root(document, Units::Si, SCENE_KEYS)?
-        .optional("units", |field| field.choice(&[("si", Units::Si), ("reduced", Units::Reduced)]))?
-        .unwrap_or_default();
+/// The mass and the radius of a known gas.
+pub fn known_gas(name: &str, units: Units) -> Option<[f64; 2]> {
+    let plain = name.trim().replace('₂', "2");
+    let gas =
+        GASES.iter().find(|gas| units == Units::Si && gas.0.iter().any(|name| name.eq_ignore_ascii_case(&plain)))?;
+    Some([gas.1 * DALTON, gas.2 / 2e12])
+}
+
+/// `atoms` stand in for a `start` file, which is otherwise looked for beside the file called `name`.
+pub fn scene(document: &Node, name: &str, atoms: Option<AtomTable>) -> Result<Scene> {
+    let root = Section::root(document, Units::Si, SCENE_KEYS)?;
+    let units = root.optional("units", |field| field.choice(&[("si", Units::Si), ("reduced", Units::Reduced)]))?;
+    let from_file = |field: Field| {
+        let folder = Path::new(name).parent().filter(|_| !from_option(field)).unwrap_or(Path::new(""));
+        AtomTable::read(&folder.join(field.text()?), units)
+    };
+    let atoms = atoms.map_or_else(|| root.optional("start", from_file), |atoms| Ok(Some(atoms)))?;
+    let units = units.or(atoms.as_ref().and_then(|atoms| atoms.units)).unwrap_or_default();
     let root = Section::root(document, units, SCENE_KEYS)?;
     let (gas_tables, ball_tables) = (root.sections("gas", GAS_KEYS)?, root.sections("ball", BALL_KEYS)?);
     if let Some(extra) = ball_tables.iter().chain(&gas_tables).nth(MAX_KINDS) {
         return Err(extra.origin().error(format!("a scene holds at most {MAX_KINDS} [[ball]] and [[gas]] tables")));
     }
+    let sorted = atoms.as_ref().map(|atoms| atoms.sorted(&gas_tables, ball_tables.len(), units)).transpose()?;
+    let (sorts, given) = sorted.unzip();
 
     // Balls come first among the kinds and the atoms, so a ball's id is its place in the file.
-    let ball_kinds = ball_tables.iter().map(|table| ball_kind(table, gas_tables.len().min(MAX_SPECIES - 1)));
-    let gas_kinds = gas_tables.iter().enumerate().map(|(index, table)| gas_kind(table, index, units));
+    let gas_kinds: Vec<_> = match &sorts {
+        Some(sorts) => {
+            sorts.iter().map(|sort| sort.table.map_or(Ok(sort.kind), |table| slowed(table, sort.kind))).collect()
+        }
+        None => gas_tables.iter().enumerate().map(|(index, table)| gas_kind(table, index, units)).collect(),
+    };
+    let ball_species = gas_kinds.len().min(MAX_SPECIES - 1);
+    let ball_kinds = ball_tables.iter().map(|table| ball_kind(table, ball_species));
     let kinds = ball_kinds.chain(gas_kinds).collect::<Result<Vec<_>>>()?;
-    root.need("box")?;
+    let file_box = atoms.as_ref().and_then(|atoms| atoms.container);
+    if file_box.is_none() {
+        root.need("box")?;
+    }
     let box_table = root.section("box", &["size", "packing", "dimensions", "boundary", "gravity", "restitution"])?;
-    let container = container(&box_table, &kinds)?;
-    let gases = gas_tables
-        .iter()
-        .enumerate()
-        .map(|(index, table)| gas(table, index, &container))
-        .collect::<Result<Vec<_>>>()?;
+    let container = container(&box_table, &kinds, file_box)?;
+    let gases: Result<Vec<_>> = match (&sorts, &given) {
+        (Some(sorts), Some(given)) => sorts.iter().map(|sort| given_gas(sort, given.are_moving, &container)).collect(),
+        _ => gas_tables.iter().enumerate().map(|(index, table)| gas(table, index, &container, None)).collect(),
+    };
+    let gases = gases?;
     let balls = ball_tables.iter().map(|table| ball(table, container.dimensions)).collect::<Result<Vec<_>>>()?;
     let collisions = root.section("collisions", &["restitution", "rest_speed"])?;
     let mut model = Model { container, kinds, parts: Default::default() };
     parts::read(&mut model, &root, &box_table, &collisions, &ball_tables)?;
 
-    let run = root.section("run", &["warm_up", "until", "kick_interval", "figures"])?;
+    let run_keys =
+        ["warm_up", "until", "kick_interval", "figures", "measure", "profile_axis", "pair_range", "diffusion_time"];
+    let run = root.section("run", &run_keys)?;
     let (warm_up, until) = times(&run)?;
     let mut scene = Scene {
         title: root.optional("title", Field::text)?.unwrap_or(name).into(),
         lesson: root.optional("lesson", Field::text)?.unwrap_or_default().into(),
         seed: root.optional("seed", Field::count)?.unwrap_or(1),
         units,
+        measure: measure(&run, &model)?,
         model,
         gases,
+        given: given.map(Into::into),
         balls,
         warm_up,
         until,
         times_are_fixed: ["warm_up", "until"].map(|key| run.get(key).is_some_and(from_option)),
         kick_interval: run.optional("kick_interval", |field| field.positive(Time))?,
         actions: Vec::new(),
-        figures: run
-            .get("figures")
-            .into_iter()
-            .flat_map(Field::items)
-            .map(|name| name.choice(Law::NAMES))
-            .collect::<Result<_>>()?,
-        view: view(&root.section("view", &["color", "trail_length", "arrows", "labels", "time_speed"])?)?,
+        figures: run.optional("figures", |field| field.choices(Law::NAMES))?.unwrap_or_default(),
+        view: view(&root.section("view", &["color", "trail_length", "arrows", "labels", "time_speed", "plots"])?)?,
     };
+    scene.take_given_temperatures();
     scene.actions = actions::read(&root, &scene)?;
     let rest_speed = collisions.optional("rest_speed", |field| field.positive(Speed))?;
     scene.model.parts.rest_speed = rest_speed.unwrap_or_else(|| usual_rest_speed(&scene));
@@ -162,6 +191,37 @@ fn view(table: &Section) -> Result<View> {
         arrows: table.switch("arrows")?,
         labels: table.switch("labels")?,
         time_speed: table.optional("time_speed", |field| field.positive(Time))?,
+        plots: table.optional("plots", |field| field.choices(Plot::NAMES))?,
+    })
+}
+
+fn measure(run: &Section, model: &Model) -> Result<Measure> {
+    let all = |field: Field| field.items().any(|name| name.choice(&[("all", ())]).is_ok());
+    let wanted = run.optional("measure", |field| match all(field) {
+        true => Ok(Measurement::NAMES.iter().map(|named| named.1).collect()),
+        false => field.choices(Measurement::NAMES),
+    })?;
+    let (container, parts) = (&model.container, &model.parts);
+    // The axis along which the gas is likeliest to vary.
+    let interest = |axis: usize| {
+        let walls = [parts.walls[2 * axis], parts.walls[2 * axis + 1]];
+        let is_heated = walls[0].thermal_energy.zip(walls[1].thermal_energy).is_some_and(|(low, high)| low != high);
+        let is_divided = parts.plates.iter().any(|plate| plate.axis == axis && !plate.is_paddle);
+        let is_moving = walls.iter().any(|wall| wall.can_move());
+        (parts.gravity[axis] != 0.0, is_heated, is_divided, is_moving, container.size[axis].to_bits())
+    };
+    let usual = container.axes().rev().max_by_key(|&axis| interest(axis)).unwrap_or(0);
+    let axes = &[("x", 0), ("y", 1), ("z", 2)][..container.dimensions];
+    let longest = 16.0 * crate::grid::ordinary_radius(model);
+    Ok(Measure {
+        wanted: wanted.unwrap_or_default(),
+        profile_axis: run.optional("profile_axis", |field| field.choice(axes))?.unwrap_or(usual),
+        pair_range: run.optional("pair_range", |field| {
+            Some(field.positive(Length)?)
+                .filter(|&range| range <= longest)
+                .ok_or_else(|| field.error("the limit is 8 diameters"))
+        })?,
+        diffusion_time: run.optional("diffusion_time", |field| field.positive(Time))?,
     })
 }
 
@@ -182,14 +242,12 @@ fn ball_kind(table: &Section, species: usize) -> Result<Kind> {
 
 fn gas_kind(table: &Section, index: usize, units: Units) -> Result<Kind> {
     let name = table.optional("name", Field::text)?;
-    let plain = name.unwrap_or_default().trim().replace('₂', "2");
-    let known =
-        GASES.iter().find(|gas| units == Units::Si && gas.0.iter().any(|name| name.eq_ignore_ascii_case(&plain)));
+    let (plain, known) = (name.unwrap_or_default().trim(), name.and_then(|name| known_gas(name, units)));
     let property = |key, quantity, known: Option<f64>| match (table.get(key), known, table.get("name")) {
         (None, Some(known), _) => Ok(known),
         (None, None, Some(name)) if units == Units::Si => Err(name
             .error(format!("\"{plain}\" is not a known gas, so it needs `{key}`"))
-            .with_help(suggestion(&plain, &GASES.map(|gas| gas.0[0])))),
+            .with_help(suggestion(plain, &GASES.map(|gas| gas.0[0])))),
         (Some(given), Some(known), _) if given.positive(quantity)? > 1e6 * known => Err(given.error(format!(
             "{} is far too much for an atom of {plain}: is its unit missing?",
             units.show(given.positive(quantity)?, quantity)
@@ -197,8 +255,8 @@ fn gas_kind(table: &Section, index: usize, units: Units) -> Result<Kind> {
         _ => table.need(key)?.positive(quantity),
     };
     let kind = Kind {
-        mass: property("mass", Mass, known.map(|gas| gas.1 * DALTON))?,
-        radius: property("radius", Length, known.map(|gas| gas.2 / 2e12))?,
+        mass: property("mass", Mass, known.map(|gas| gas[0]))?,
+        radius: property("radius", Length, known.map(|gas| gas[1]))?,
         species: index.min(MAX_SPECIES - 1),
         count: super::checked_count(table.need("count")?.count()?)?,
         ..Kind::default()
@@ -218,14 +276,30 @@ pub fn region(field: Field, container: &Container) -> Result<Container> {
     Ok(Container { origin: a.min(b), size: (a - b).abs(), ..*container })
 }
 
-fn gas(table: &Section, index: usize, container: &Container) -> Result<Gas> {
+fn given_gas(sort: &Sort, is_moving: bool, container: &Container) -> Result<Gas> {
+    let gas = match sort.table {
+        Some(table) => gas(table, 0, container, is_moving.then_some(0.0))?,
+        None if is_moving => Gas::default(),
+        None => {
+            let message = format!("the start gives no velocities for its atoms of \"{}\"", sort.name);
+            return Err(
+                crate::Error::input(message).with_help("add them, or a [[gas]] with that `name` and a `temperature`")
+            );
+        }
+    };
+    let velocity = if is_moving { glam::DVec3::ZERO } else { gas.velocity };
+    Ok(Gas { name: sort.name.clone(), velocity, on_lattice: false, ..gas })
+}
+
+/// With a `temperature`, the table needs none.
+fn gas(table: &Section, index: usize, container: &Container, temperature: Option<f64>) -> Result<Gas> {
     let name = table.optional("name", Field::text)?;
     let lattice = if container.dimensions == 3 { "fcc" } else { "hexagonal" };
     let speeds =
         table.optional("speeds", |field| field.choice(&[("maxwell", Speeds::Maxwell), ("equal", Speeds::Equal)]))?;
     Ok(Gas {
         name: name.map_or(format!("gas {index}"), Into::into),
-        temperature: table.need("temperature")?.not_negative(Temperature)?,
+        temperature: temperature.map_or_else(|| table.need("temperature")?.not_negative(Temperature), Ok)?,
         speeds: speeds.unwrap_or_default(),
         trails: table.optional("trails", Field::count)?.unwrap_or(0) as usize,
         region: table.optional("region", |field| {
@@ -255,13 +329,17 @@ fn from_option(field: Field) -> bool {
     matches!(field.origin(), Origin::Option(_))
 }
 
-fn container(table: &Section, kinds: &[Kind]) -> Result<Container> {
+/// `from_file` is the box of the start file, which holds where the table says nothing.
+fn container(table: &Section, kinds: &[Kind], from_file: Option<Container>) -> Result<Container> {
     let (size, packing) = (table.get("size"), table.get("packing"));
     let listed = size.filter(|size| size.is_list()).map(|size| size.items().len().clamp(2, 3));
     let given = table.optional("dimensions", |field| field.choice(&[("2", 2), ("3", 3)]))?;
-    let dimensions = given.or(listed).unwrap_or(3);
+    let dimensions = given.or(listed).or(from_file.map(|container| container.dimensions)).unwrap_or(3);
 
     let mut container = Container { dimensions, ..Container::default() };
+    for (axis, given) in from_file.iter().flat_map(|given| (0..dimensions).map(move |axis| (axis, given))) {
+        (container.size[axis], container.periodic[axis]) = (given.size[axis], given.periodic[axis]);
+    }
     // Reads a key that has one value for all axes, or one for each.
     let each_axis = |field: Field<'_>, set: &mut dyn FnMut(usize, Field) -> Result<()>| match field.is_list() {
         true => field.per_axis(dimensions)?.enumerate().try_for_each(|(axis, item)| set(axis, item)),
@@ -288,6 +366,7 @@ fn container(table: &Section, kinds: &[Kind]) -> Result<Container> {
             let side = (filled / packing.positive(Number)?).powf(1.0 / dimensions as f64);
             (0..dimensions).for_each(|axis| container.size[axis] = side);
         }
+        (None, None) if container.is_sound() => {}
         (None, None) => return Err(table.origin().error("[box] needs `size` or `packing`")),
     }
     if let Some(boundary) = table.get("boundary") {

@@ -16,6 +16,8 @@ struct Growth {
 impl Growth {
     fn container(self, container: &mut Container) {
         (container.origin, container.size) = (container.origin * self.side, container.size * self.side);
+        // A file gives a region by its corners, and must be able to give this one.
+        container.size = (container.origin + container.size) - container.origin;
     }
 
     fn drive(self, drive: &mut Drive) {
@@ -56,6 +58,9 @@ impl Scene {
         if before == 0 {
             return Err(Error::input("the scene has no gas whose number of atoms could be changed"));
         }
+        if self.given.is_some() {
+            return Err(Error::input("the scene's atoms are given one by one, so their number cannot be changed"));
+        }
         let mut scene = self.clone();
         // Rounding the running total keeps both the sum and the proportions.
         let (mut counted, mut given) = (0, 0);
@@ -82,10 +87,10 @@ impl Scene {
         parts.walls.iter_mut().for_each(|wall| growth.drive(&mut wall.drive));
         parts.plates.iter_mut().for_each(|plate| (plate.center, plate.half) = (plate.center * side, plate.half * side));
         parts.obstacles.iter_mut().for_each(|peg| peg.position *= side);
-        parts
-            .tethers
-            .iter_mut()
-            .for_each(|tether| (tether.pivot, tether.length) = (tether.pivot * side, tether.length * side));
+        for tether in &mut parts.tethers {
+            tether.pivot *= side;
+            tether.length = tether.pivot.distance(scene.balls[tether.ball].position);
+        }
         for timed in &mut scene.actions {
             (timed.at, timed.every) = (timed.at * side, timed.every.map(|every| every * side));
             growth.action(&mut timed.action);

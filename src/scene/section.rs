@@ -168,6 +168,16 @@ impl<'a> Field<'a> {
         })
     }
 
+    /// One name or a list of them, each of which counts once.
+    pub fn choices<T: Copy + PartialEq>(self, choices: &[(&str, T)]) -> Result<Vec<T>> {
+        let mut chosen = Vec::new();
+        for item in self.items() {
+            let choice = item.choice(choices)?;
+            chosen.extend((!chosen.contains(&choice)).then_some(choice));
+        }
+        Ok(chosen)
+    }
+
     /// A temperature, as kT.
     pub fn thermal_energy(self) -> Result<f64> {
         Ok(self.not_negative(Quantity::Temperature)? * self.units.boltzmann())

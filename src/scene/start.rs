@@ -10,12 +10,14 @@ use super::{
 use crate::{
     Error, Result,
     grid::Grid,
-    model::{Atom, Container, Kind, Model, Start, ball_volume},
+    model::{AXES, Atom, Container, Kind, Model, Start, ball_volume},
     units::{Quantity::Length, Units, grouped, significant},
 };
 
 /// Balls may overlap each other or a wall by this fraction, which lets typed numbers mean "touching".
 const ROUNDING: f64 = 1e-6;
+/// The same for atoms from a file, which may have been rounded by the GPU engine.
+const GIVEN_ROUNDING: f64 = 1e-4;
 /// The longest box side, in diameters of the smallest atom, at which f64 still resolves a contact well.
 const MAX_SIDE: f64 = 1e9;
 
@@ -36,15 +38,21 @@ impl Scene {
         self.check_sizes()?;
         let mut atoms = self.placed_balls()?;
         let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
-        self.place_gas(&mut atoms, &mut rng)?;
-        velocities::assign(self, &mut atoms[self.balls.len()..], &mut rng);
+        match &self.given {
+            Some(given) => self.place_given(&given.atoms, &mut atoms)?,
+            None => self.place_gas(&mut atoms, &mut rng)?,
+        }
+        if self.given.as_ref().is_none_or(|given| !given.are_moving) {
+            atoms.sort_by_key(|atom| atom.kind);
+            velocities::assign(self, &mut atoms[self.balls.len()..], &mut rng);
+        }
 
         let mut trails: Vec<u32> = (0..).zip(&self.balls).filter(|(_, ball)| ball.trail).map(|(id, _)| id).collect();
-        let mut first = self.balls.len();
-        for (gas, kind) in self.gas_kinds() {
-            trails
-                .extend(rand::seq::index::sample(&mut rng, kind.count, gas.trails).iter().map(|k| (first + k) as u32));
-            first += kind.count;
+        for (kind, gas) in (self.balls.len() as u32..).zip(&self.gases).filter(|gas| gas.1.trails > 0) {
+            let own: Vec<u32> = (0..).zip(&atoms).filter(|(_, atom)| atom.kind == kind).map(|(id, _)| id).collect();
+            trails.extend(
+                rand::seq::index::sample(&mut rng, own.len(), gas.trails.min(own.len())).iter().map(|k| own[k]),
+            );
         }
         trails.sort_unstable();
         let (actions, kick_interval) = (self.actions.clone(), self.kick_interval);
@@ -58,7 +66,7 @@ impl Scene {
         let advice =
             if self.units == Units::Si { "a number with no unit is in metres" } else { "check `radius` and the box" };
         for axis in container.axes() {
-            let (side, name) = (container.size[axis], ["x", "y", "z"][axis]);
+            let (side, name) = (container.size[axis], AXES[axis]);
             if largest > side * if container.periodic[axis] { 1.0 - ROUNDING } else { 1.0 + ROUNDING } {
                 let message =
                     format!("an atom {} wide does not fit in a box {} wide along {name}", show(largest), show(side));
@@ -80,7 +88,7 @@ impl Scene {
         Ok(())
     }
 
-    fn placed_balls(&self) -> Result<Vec<Atom>> {
+    pub(super) fn placed_balls(&self) -> Result<Vec<Atom>> {
         let container = self.model.container;
         let mut atoms = Vec::new();
         for (id, (ball, kind)) in self.balls.iter().zip(&self.model.kinds).enumerate() {
@@ -89,7 +97,7 @@ impl Scene {
                 let (low, high, slack) = (margin, container.size[axis] - margin, ROUNDING * kind.radius);
                 if !(low - slack..=high + slack).contains(&ball.position[axis]) {
                     let [low, high] = [low, high].map(|limit| self.units.show(limit, Length));
-                    let name = ["x", "y", "z"][axis];
+                    let name = AXES[axis];
                     return Err(ball
                         .origin
                         .error(format!("ball {id} is not inside the box: its {name} must be from {low} to {high}")));
@@ -107,6 +115,34 @@ impl Scene {
                 significant(100.0 * depth, 2)
             ))),
             _ => Ok(atoms),
+        }
+    }
+
+    /// Adds atoms that were given one by one, if they are inside the box and clear of everything.
+    fn place_given(&self, given: &[Atom], atoms: &mut Vec<Atom>) -> Result<()> {
+        let (model, container) = (&self.model, &self.model.container);
+        for (id, atom) in given.iter().enumerate() {
+            let (position, radius) =
+                (container.wrap(atom.position), model.kind(atom).radius * (1.0 - 2.0 * GIVEN_ROUNDING));
+            let is_inside = |axis: usize| (radius..=container.size[axis] - radius).contains(&position[axis]);
+            let fault = if container.dimensions == 2 && (position.z != 0.0 || atom.velocity.z != 0.0) {
+                "has a z or a vz, and the scene is flat"
+            } else if !container.walled_axes().all(is_inside) {
+                "is outside the box, which spans 0 to its size, or in a wall"
+            } else if model.parts.blocks(position, radius, 1e-3 * radius) {
+                "overlaps a partition, a paddle or an obstacle"
+            } else {
+                atoms.push(Atom { position, ..*atom });
+                continue;
+            };
+            return Err(Error::input(format!("atom {id} of the start {fault} (atoms count from 0)")));
+        }
+        match Grid::new(model, atoms, 0.5).deepest_overlap() {
+            Some((depth, [a, b])) if depth > GIVEN_ROUNDING => Err(Error::input(format!(
+                "atoms {a} and {b} of the start overlap by {}% of their contact distance (they count from 0, balls first)",
+                significant(100.0 * depth, 2)
+            ))),
+            _ => Ok(()),
         }
     }
 
@@ -149,7 +185,6 @@ impl Scene {
                 ));
             }
         }
-        atoms.sort_by_key(|atom| atom.kind);
         Ok(())
     }
 

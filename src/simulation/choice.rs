@@ -14,7 +14,7 @@ const SHORT_RUN: f64 = 0.5;
 const HOST_BYTES_PER_ATOM: u64 = 350;
 
 /// Which engine to use.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Engine {
     /// The faster one for the scene and the machine.
@@ -27,7 +27,7 @@ pub enum Engine {
 
 impl Engine {
     /// Whether `Auto` should leave the GPU alone for a run that ends at the scene's `until`.
-    pub(super) fn is_short_run(self, scene: &Scene) -> bool {
+    pub(crate) fn is_short_run(self, scene: &Scene) -> bool {
         let (model, flight) = (scene.model(), scene.flight_time());
         let spacing = (model.container.volume() / model.atoms() as f64).powf(1.0 / model.container.dimensions as f64);
         // Measured seconds for each atom: to start it, for each bounce, and for the cells that it crosses.
@@ -41,7 +41,7 @@ impl Engine {
     }
 
     /// Opens a GPU if this choice may use one for the scene.
-    pub(super) async fn open_gpu(self, scene: &Scene) -> Result<Option<Gpu>> {
+    pub(crate) async fn open_gpu(self, scene: &Scene) -> Result<Option<Gpu>> {
         Ok(match self {
             Self::Gpu => Some(Gpu::open().await?),
             Self::Auto if scene.model().atoms() >= GPU_FROM_ATOMS => Gpu::open().await.ok(),
@@ -67,7 +67,7 @@ impl Engine {
 }
 
 fn device_memory(scene: &Scene, gpu: &Gpu) -> Result<u64> {
-    GpuEngine::memory_for(gpu, scene.model(), scene.trails())
+    GpuEngine::memory_for(gpu, scene.model())
         .map_err(|error| error.with_help("the CPU engine may run it: gasbox run SCENE --engine cpu"))
 }
 
@@ -76,6 +76,13 @@ fn host_memory() -> u64 {
     let mut system = sysinfo::System::new();
     system.refresh_memory();
     system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory)
+}
+
+/// How many runs of so many atoms the machine's memory holds at once.
+pub fn copies_that_fit(atoms: usize) -> usize {
+    Some(host_memory())
+        .filter(|&bytes| bytes > 0)
+        .map_or(usize::MAX, |bytes| (bytes / HOST_BYTES_PER_ATOM) as usize / atoms.max(1))
 }
 
 /// The most atoms that fit in half the machine's memory, and in this GPU's buffers.

@@ -1,12 +1,10 @@
 //! One interface over the two engines.
 
-use web_time::Instant;
-
 use crate::{
     Result,
     cpu::CpuEngine,
     gpu::{Gpu, GpuEngine},
-    model::{Atom, Corner, Model, Reading, Segment},
+    model::{Atom, Corner, Halt, Model, Reading, Segment},
 };
 
 pub enum Core {
@@ -44,10 +42,10 @@ impl Core {
     }
 
     /// Returns the time reached.
-    pub async fn advance(&mut self, until: f64, deadline: Option<Instant>) -> Result<f64> {
+    pub async fn advance(&mut self, until: f64, halt: Halt) -> Result<f64> {
         match self {
-            Self::Cpu(engine) => engine.advance(until, deadline).map(|()| engine.time()),
-            Self::Gpu(engine) => engine.advance(until, deadline).await.map(|()| engine.time()),
+            Self::Cpu(engine) => engine.advance(until, halt).map(|()| engine.time()),
+            Self::Gpu(engine) => engine.advance(until, halt).await.map(|()| engine.time()),
         }
     }
 
@@ -63,6 +61,21 @@ impl Core {
             Self::Cpu(engine) => Ok(engine.atoms().collect()),
             Self::Gpu(engine) => engine.atoms().await,
         }
+    }
+
+    pub fn measure_stress(&mut self) {
+        match self {
+            Self::Cpu(engine) => engine.wants_stress = true,
+            Self::Gpu(engine) => engine.measure_stress(),
+        }
+    }
+
+    pub async fn set_trails(&mut self, ids: &[u32]) -> Result<()> {
+        match self {
+            Self::Cpu(engine) => engine.set_trails(ids),
+            Self::Gpu(engine) => engine.set_trails(ids).await?,
+        }
+        Ok(())
     }
 
     pub fn corners(&mut self) -> &mut Option<Vec<Corner>> {

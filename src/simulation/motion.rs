@@ -1,6 +1,7 @@
 //! Where the walls and paddles are. Between changes each keeps its velocity, which the engines rely on.
 
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     Error, Result,
@@ -10,6 +11,7 @@ use crate::{
 /// The engines are started afresh when the box has grown or shrunk by this factor, to fit their grids to it again.
 const REFIT: f64 = 1.5;
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Motion {
     /// The box and the plates' centres as they were at time `since`.
     since: f64,
@@ -24,7 +26,7 @@ pub struct Motion {
 }
 
 /// A piston at its last kick.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Piston {
     time: f64,
     position: f64,
@@ -73,6 +75,12 @@ impl Motion {
         };
         motion.anchor(model, 0.0);
         motion
+    }
+
+    /// Whether one that was read from a file can be this model's.
+    pub fn suits(&self, model: &Model) -> bool {
+        let shape = |container: &Container| (container.dimensions, container.periodic);
+        [&self.container, &self.frame].iter().all(|own| own.is_sound() && shape(own) == shape(&model.container))
     }
 
     /// Call when velocities change: positions count from here on.

@@ -1,16 +1,18 @@
 //! Rare changes to a system, made on a copy of its atoms. They are written once, and serve both engines.
 
 use glam::DVec3;
-use rand::{RngExt, rngs::ChaCha8Rng};
+use rand::RngExt;
 use rand_distr::StandardNormal;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     Error, Result,
-    model::{Action, Atom, Drive, Kind, Ledger, MAX_KINDS, MAX_TRAILS, Model, SIDES},
+    model::{Action, Atom, Drive, Kind, Ledger, MAX_KINDS, MAX_TRAILS, Model, Random, SIDES},
     scene::scatter::{self, Batch},
 };
 
 /// What actions work on, apart from the atoms.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct World {
     pub model: Model,
     /// For each atom with a trail, in rising order: its id now, and the id that its corners carry.
@@ -19,10 +21,15 @@ pub struct World {
     pub balls: Vec<Vec<u32>>,
     /// What has been booked here and not by an engine.
     pub ledger: Ledger,
-    pub rng: ChaCha8Rng,
+    pub rng: Random,
 }
 
 impl World {
+    /// The ids of the atoms that have trails.
+    pub fn trail_atoms(&self) -> Vec<u32> {
+        self.trails.iter().map(|trail| trail.0).collect()
+    }
+
     fn energy(&self, atoms: &[Atom]) -> f64 {
         self.model.kinetic_energy(atoms) + self.model.potential_energy(atoms)
     }
@@ -109,7 +116,7 @@ impl World {
                     count,
                     region: region.map_or(container, |region| region.within(&container)),
                 };
-                if !scatter::place(&self.model, atoms, &[batch], &mut self.rng) {
+                if !scatter::place(&self.model, atoms, &[batch], &mut self.rng.0) {
                     self.model.kinds[kind].count -= count;
                     return Err(Error::input(format!("an action adds {count} atoms, and there is no room for them")));
                 }
@@ -121,7 +128,7 @@ impl World {
                 let may_go =
                     |atom: &Atom| kind.map_or(!self.model.kind(atom).is_ball, |kind| atom.kind as usize == kind);
                 let candidates: Vec<_> = (0..atoms.len()).filter(|&id| may_go(&atoms[id])).collect();
-                let picked = rand::seq::index::sample(&mut self.rng, candidates.len(), count.min(candidates.len()));
+                let picked = rand::seq::index::sample(&mut self.rng.0, candidates.len(), count.min(candidates.len()));
                 self.remove(atoms, picked.iter().map(|k| candidates[k]).collect());
             }
             Action::Burst { ball, fragments, speed } => {
@@ -134,7 +141,7 @@ impl World {
 
     fn gaussian(&mut self) -> DVec3 {
         let dimensions = self.model.container.dimensions;
-        DVec3::from_array([0, 1, 2].map(|axis| if axis < dimensions { self.rng.sample(StandardNormal) } else { 0.0 }))
+        DVec3::from_array([0, 1, 2].map(|axis| if axis < dimensions { self.rng.0.sample(StandardNormal) } else { 0.0 }))
     }
 
     /// Scales the velocities of the gas. A gas at rest is first given random ones.

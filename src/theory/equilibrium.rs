@@ -19,6 +19,9 @@ pub struct Equilibrium {
     pub collision_rate: f64,
     /// On one wall across each walled axis.
     pub force: DVec3,
+    /// How far off the collision rate and the pressure may be, as fractions of them, in a mixture or between walls.
+    pub rate_error: f64,
+    pub pressure_error: f64,
 }
 
 /// What a gas with no drift settles to at the thermal energy `kt`.
@@ -56,7 +59,28 @@ pub fn equilibrium(model: &Model, kt: f64) -> Theory<Equilibrium> {
     let force = DVec3::from_array(
         [0, 1, 2].map(|axis| if container.walled_axes().any(|walled| walled == axis) { force(axis) } else { 0.0 }),
     );
-    Ok(Equilibrium { force, pressure, compressibility: pressure * container.volume() / (n * kt), collision_rate })
+    // The equation for mixtures is about 0.3% low in a dense fluid, and exact in a thin gas.
+    let rate_error = gas.left_out(packing, container) + if gas.one_size { 0.0 } else { 0.015 * packing };
+    let compressibility = pressure * container.volume() / (n * kt);
+    Ok(Equilibrium {
+        force,
+        pressure,
+        compressibility,
+        collision_rate,
+        rate_error,
+        pressure_error: rate_error * excess / (1.0 + excess),
+    })
+}
+
+/// The t₀ in Haff's law, T = T₀ / (1 + t/t₀)², for a gas whose hits lose energy and that is now at `kt`.
+pub fn cooling_time(model: &Model, kt: f64) -> Theory {
+    let mut elastic = model.clone();
+    let restitution = std::mem::replace(&mut elastic.parts.restitution, 1.0);
+    if model.kinds.len() > 1 || !elastic.is_plain() {
+        return Err("hits between equal atoms are not all that acts");
+    }
+    let hits = 2.0 * equilibrium(model, kt)?.collision_rate / model.atoms() as f64;
+    Ok(2.0 * model.container.dimensions as f64 / ((1.0 - restitution * restitution) * hits))
 }
 
 /// The sides of the space that the centre of an atom can reach.
@@ -130,10 +154,7 @@ impl<'a> Mixture<'a> {
         if narrowest < 2.0 + 8.0 * real_packing {
             return Err("the box is too few diameters wide, for its largest atom and its packing");
         }
-        // What the correction for walls leaves out of the collision rate, as measured with the CPU engine.
-        let outside = self.share_outside(container);
-        let unknown = if self.one_size && dimensions == 3 { 16.0 * outside + 0.3 } else { 16.0 * outside + 2.0 };
-        if packing * outside * unknown > 0.008 {
+        if self.left_out(packing, container) > 0.008 {
             return Err("too much of so dense a gas is near the walls");
         }
         // With N fixed, Z falls short of the bulk's by (φ/2N) d ln(dP/dφ)/dφ.
@@ -142,6 +163,12 @@ impl<'a> Mixture<'a> {
         let [below, at, above] = [-step, 0.0, step].map(|by| (packing + by) * excess(packing + by));
         let (slope, bend) = (1.0 + (above - below) / (2.0 * step), (above - 2.0 * at + below) / (step * step));
         Ok(excess(packing) - packing * bend / slope / (2.0 * n))
+    }
+
+    /// The share of the collision rate that the correction for walls leaves out, as measured with the CPU engine.
+    fn left_out(&self, packing: f64, container: &Container) -> f64 {
+        let outside = self.share_outside(container);
+        packing * outside * (16.0 * outside + if self.one_size && container.dimensions == 3 { 0.3 } else { 2.0 })
     }
 
     /// The packing of a periodic gas whose atoms get in each other's way as often as they do in this box.

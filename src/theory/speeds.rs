@@ -2,7 +2,10 @@
 
 use std::f64::consts::PI;
 
-use statrs::distribution::{Beta, ChiSquared, ContinuousCDF};
+use statrs::{
+    distribution::{Beta, ChiSquared, ContinuousCDF},
+    function::gamma::ln_gamma,
+};
 
 use super::bulk;
 use crate::model::{BIN_WIDTH, Model, SPEED_BINS, ball_volume};
@@ -29,6 +32,13 @@ impl SpeedLaw {
         let periodic = model.container.periodic_axes().count() as f64;
         let most = 1.0 - periodic / dimensions * Average::of(model, species).mass / model.total(|kind| kind.mass);
         (freedom > dimensions && most > 0.0).then_some(Self { dimensions, freedom, most })
+    }
+
+    /// The mean speed.
+    pub fn mean(&self) -> f64 {
+        let step_up = |freedom: f64| (ln_gamma(0.5 * freedom + 0.5) - ln_gamma(0.5 * freedom)).exp();
+        let of_all = if self.freedom < MANY { step_up(self.freedom) / self.freedom.sqrt() } else { 0.5_f64.sqrt() };
+        self.most.sqrt() * step_up(self.dimensions) / of_all
     }
 
     /// The fraction of atoms faster than `speed`.

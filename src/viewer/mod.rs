@@ -1,274 +1,317 @@
 //! The window: the picture of the gas, its controls and its live measurements.
 
-mod histogram;
-mod live;
+mod commands;
+mod files;
+mod game;
+mod hands;
+#[cfg(not(target_family = "wasm"))]
+mod native;
+mod overlays;
 mod panels;
+mod picture;
+mod runs;
 mod worker;
 
-use std::collections::VecDeque;
-
-use eframe::{egui, egui_wgpu};
-use glam::Vec2;
-use web_time::Instant;
+pub use files::Origin;
+#[cfg(not(target_family = "wasm"))]
+pub use native::open;
 
 use crate::{
     Engine, Error, Gpu, Result, Scene,
-    render::{self, Camera, Picture, Renderer},
-    scene::Coloring,
-    theory,
-    units::Quantity,
+    model::{Model, Reading},
+    render::{Camera, palette},
+    run::Source,
+    show::{Look, dress, stage::Projection},
 };
-use live::Live;
-use worker::{Frame, Request, Worker};
+use files::{Dialog, WATCH, Watch};
+use game::Game;
+use hands::Hands;
+use runs::Runs;
+use worker::News;
 
-/// After a longer pause between frames, time does not leap to catch up.
-const LONGEST_FRAME: f64 = 0.25;
-/// With fewer atoms than this, one moment's histogram is mostly noise.
-const FEW_ATOMS: usize = 5000;
+/// In a window narrower than this, in points, the panels lie under the picture and not beside it.
+const NARROW: f32 = 860.0;
+/// A paddle is never faster than this many times the end of the colour scale.
+const PADDLE_SPEED: f64 = 3.0;
 
-/// Shows a scene in a window until that is closed.
-///
-/// Fails with [`Error::NoWindow`] where there is no display, and with [`Error::NoAdapter`] where nothing can draw.
-pub fn open(scene: &Scene, engine: Engine) -> Result<()> {
-    let no_window = |_| Error::NoWindow("there is no display".into());
-    let event_loop = winit::event_loop::EventLoop::<eframe::UserEvent>::with_user_event().build().map_err(no_window)?;
-    let instance = Gpu::instance();
-    let gpu = pollster::block_on(Gpu::open_on(&instance, |offered| offered))?;
-    let viewer = Viewer::new(&gpu, scene.clone(), engine)?;
-    let Gpu { adapter, device, queue, .. } = gpu;
-    let wgpu_setup = egui_wgpu::WgpuSetup::Existing(egui_wgpu::WgpuSetupExisting { instance, adapter, device, queue });
-    let viewport =
-        egui::ViewportBuilder::default().with_inner_size([1280.0, 800.0]).with_min_inner_size([640.0, 400.0]);
-    let options = eframe::NativeOptions {
-        viewport: viewport.with_title(format!("gasbox: {}", scene.title.replace(char::is_control, " "))),
-        wgpu_options: egui_wgpu::WgpuConfiguration { wgpu_setup, ..Default::default() },
-        ..Default::default()
-    };
-    let opened = std::cell::Cell::new(false);
-    let create: eframe::AppCreator = Box::new(|_| {
-        opened.set(true);
-        Ok(Box::new(viewer))
-    });
-    let mut app = eframe::create_native("gasbox", options, create, &event_loop);
-    event_loop.run_app(&mut app).map_err(|error| Error::NoWindow(error.to_string()))?;
-    if opened.get() { Ok(()) } else { Err(Error::NoWindow("the adapter cannot draw on this display".into())) }
+/// What stands in for the file system where the window has none, as in a browser.
+pub trait Host {
+    /// Lets the user choose a scene file, whose text is then to be passed to [`Viewer::show_scene`].
+    fn choose_scene(&self);
+    fn save(&self, name: &str, bytes: &[u8]);
 }
 
-/// Simulated time for each second, at which both the atoms' flights and their collisions can be followed by eye.
-fn usual_time_speed(scene: &Scene) -> f64 {
-    if let Some(given) = scene.view.time_speed {
-        return given;
-    }
-    let (model, speed) = (scene.model(), scene.typical_speed());
-    let diameter = model.range(|kind| 2.0 * kind.radius).map_or(0.0, |range| range.0);
-    let colliding = (1.5 * theory::mean_free_time(model, scene.thermal_energy())).max(2.0 * diameter / speed);
-    if speed > 0.0 { colliding.min(0.75 * model.container.size.max_element() / speed) } else { 1.0 }
-}
-
-fn usual_trail_length(scene: &Scene) -> f64 {
-    scene.view.trail_length.filter(|&length| length > 0.0).unwrap_or_else(|| 10.0 * scene.flight_time())
+enum Overlay {
+    Nothing,
+    Gallery,
+    Help,
+    Files(Box<Dialog>),
 }
 
 /// The window's content, as an [`eframe::App`].
 pub struct Viewer {
-    worker: Worker,
-    /// Requests that the worker has not been sent yet.
-    waiting: VecDeque<Request>,
-    live: Live,
-    renderer: Renderer,
-    texture: Option<egui::TextureId>,
+    gpu: Gpu,
+    runs: Runs,
+    pub look: Look,
+    pub host: Option<Box<dyn Host>>,
+    origin: Origin,
+    watch: Watch,
     camera: Camera,
-    /// When the simulation was last told to advance.
-    clock: Instant,
-    paused: bool,
-    /// Simulated time for each second.
-    time_speed: f64,
-    trail_length: f64,
-    coloring: Coloring,
-    averaged: bool,
+    projection: Option<Projection>,
+    is_paused: bool,
+    /// Whether the controls are hidden.
+    is_bare: bool,
+    hands: Hands,
+    game: Option<Game>,
+    /// The id of the followed atom's trail, and whether it has that only for being followed.
+    followed: Option<(u32, bool)>,
+    /// Which of the choices of trails has been made. Until then they are the scene's.
+    trails: Option<usize>,
+    /// The length of the arrow by which a ball is aimed, as a time. It holds still while the ball is changed.
+    aim_time: Option<f64>,
     /// The text of the field for the number of atoms.
     atoms: String,
-    restarting: bool,
-    problem: Option<String>,
+    /// What the run that is being started will have, if it starts: another engine, and a look of its own.
+    next_engine: Option<Engine>,
+    is_new_scene: bool,
+    overlay: Overlay,
+    /// A message, and whether it is of a fault.
+    problem: Option<(String, bool)>,
+    is_dressed: bool,
+}
+
+/// Has egui draw with the device that the simulation runs on.
+pub fn sharing(instance: wgpu::Instance, gpu: &Gpu) -> egui_wgpu::WgpuConfiguration {
+    let Gpu { adapter, device, queue, .. } = gpu.clone();
+    let wgpu_setup = egui_wgpu::WgpuSetup::Existing(egui_wgpu::WgpuSetupExisting { instance, adapter, device, queue });
+    egui_wgpu::WgpuConfiguration { wgpu_setup, ..Default::default() }
 }
 
 impl Viewer {
-    /// `gpu` must be the device that the window draws with.
-    pub fn new(gpu: &Gpu, scene: Scene, engine: Engine) -> Result<Self> {
-        let (worker, mut frame) = Worker::start(gpu, scene.clone(), engine)?;
-        let info = frame.run.take().ok_or_else(|| Error::Device("the first frame belongs to no run".into()))?;
+    /// `gpu` must be the device that the window draws with, and `origin` what the source was loaded from.
+    pub async fn start(gpu: &Gpu, source: Source, origin: Origin, engine: Engine) -> Result<Self> {
+        let watch = Watch::new(if matches!(source, Source::Scene(_)) { &origin.name } else { "" });
+        let runs = Runs::new(gpu, source, engine).await?;
+        let scene = &runs.live().info.scene;
         Ok(Self {
-            worker,
-            waiting: VecDeque::new(),
-            live: Live::new(info, frame),
-            renderer: Renderer::new(gpu),
-            texture: None,
+            gpu: gpu.clone(),
+            look: Look::of(scene, &palette::DARK),
             camera: Camera::new(&scene.model().container),
-            clock: Instant::now(),
-            paused: false,
-            time_speed: usual_time_speed(&scene),
-            trail_length: scene.view.trail_length.unwrap_or_else(|| usual_trail_length(&scene)),
-            coloring: scene.view.color,
-            averaged: scene.model().atoms() < FEW_ATOMS,
             atoms: scene.gas_atoms().to_string(),
-            restarting: false,
+            runs,
+            host: None,
+            origin,
+            watch,
+            projection: None,
+            is_paused: false,
+            is_bare: false,
+            hands: Hands::default(),
+            game: None,
+            followed: None,
+            trails: None,
+            aim_time: None,
+            next_engine: None,
+            is_new_scene: false,
+            overlay: Overlay::Nothing,
             problem: None,
+            is_dressed: false,
         })
     }
 
-    /// The scene and the moment on show.
-    pub fn showing(&self) -> (&Scene, &crate::model::Reading) {
-        (&self.live.info.scene, &self.live.now)
+    pub fn scene(&self) -> &Scene {
+        &self.runs.live().info.scene
+    }
+
+    pub fn origin(&self) -> &Origin {
+        &self.origin
+    }
+
+    /// The engine that was asked for.
+    pub fn engine(&self) -> Engine {
+        self.runs.engine
+    }
+
+    /// The moment on show and its model: of the one run, or of the CPU's and the GPU's.
+    pub fn showing(&self) -> Vec<(&Reading, &Model)> {
+        self.runs.all().into_iter().map(|live| (&live.now, &live.model)).collect()
     }
 
     pub fn camera(&self) -> &Camera {
         &self.camera
     }
 
+    /// Where a point of the box appears in the window, once it has been drawn.
+    pub fn place_of(&self, point: glam::DVec3) -> Option<egui::Pos2> {
+        self.projection.map(|projection| projection.of(point))
+    }
+
+    /// Where the atom that was clicked is now.
+    pub fn followed(&self) -> Option<glam::DVec3> {
+        let live = self.runs.live();
+        Some(live.trails.head(self.followed?.0, &live.model.container, live.now.time)?.position)
+    }
+
     /// Whether the simulation has yet to answer something that it was asked.
     pub fn is_busy(&self) -> bool {
-        self.worker.is_busy() || !self.waiting.is_empty()
+        self.runs.is_busy()
     }
 
-    fn restart(&mut self, scene: Result<Scene>, engine: Engine) {
-        self.problem = scene.as_ref().err().map(Error::to_string);
-        if let Ok(scene) = scene {
-            self.waiting = [Request::Restart(Box::new(scene), engine)].into();
+    pub fn is_paused(&self) -> bool {
+        self.is_paused
+    }
+
+    pub fn set_paused(&mut self, is_paused: bool) {
+        self.is_paused = is_paused;
+        self.runs.restart_pace();
+    }
+
+    fn set_time_speed(&mut self, time_speed: f64) {
+        let usual = Look::of(self.scene(), self.look.theme).time_speed;
+        self.look.time_speed = time_speed.clamp(1e-3 * usual, 1e3 * usual);
+        self.runs.restart_pace();
+    }
+
+    fn complain(&mut self, error: &Error) {
+        self.problem = Some((error.in_one_line(), true));
+    }
+
+    /// Goes over to another scene, with its own look. After a fault, the present run carries on.
+    pub fn show_scene(&mut self, scene: Result<Scene>) {
+        self.is_new_scene = scene.is_ok();
+        // A choice of engine that the new scene rules out would only be in the way.
+        if scene.as_ref().is_ok_and(|scene| scene.model().cpu_only_part().is_some()) {
+            self.next_engine = Some(Engine::Auto);
+            self.runs.panes.truncate(1);
         }
+        self.restart(scene);
     }
 
-    fn accept(&mut self, mut frame: Frame) {
-        let Some(info) = frame.run.take() else { return self.live.update(frame) };
-        let (old, new) = (&self.live.info.scene, &info.scene);
-        if old.gas_atoms() != new.gas_atoms() {
-            self.time_speed *= usual_time_speed(new) / usual_time_speed(old);
-            self.averaged = new.model().atoms() < FEW_ATOMS;
-        }
-        self.atoms = new.gas_atoms().to_string();
-        self.live = Live::new(info, frame);
-        self.clock = Instant::now();
-    }
-
-    /// Takes the simulation's answer if it has come, and asks for the next frame.
-    fn exchange(&mut self) {
-        match self.worker.receive() {
-            Some(Ok(frame)) => self.accept(frame),
-            Some(Err(error)) => {
-                self.paused |= !self.restarting;
-                self.problem = Some(error.to_string());
+    fn restart(&mut self, scene: Result<Scene>) {
+        self.problem = None;
+        match scene {
+            Ok(scene) => {
+                self.runs.restart(scene, self.next_engine.unwrap_or(self.runs.engine), self.runs.panes.len() == 2)
             }
-            None => {}
+            Err(error) => self.complain(&error),
         }
-        if self.worker.is_busy() {
+    }
+
+    /// Fits the controls to a run that has just started. `before` is how the last one's scene asked to be shown.
+    fn begin(&mut self, before: &Look) {
+        let scene = &self.runs.live().info.scene;
+        let (own, camera, atoms) =
+            (Look::of(scene, self.look.theme), Camera::new(&scene.model().container), scene.gas_atoms().to_string());
+        if std::mem::take(&mut self.is_new_scene) {
+            (self.look, self.camera, self.hands, self.trails, self.aim_time) =
+                (own, camera, Hands::default(), None, None);
+            self.is_dressed = false;
+        } else if !self.camera.suits(&camera) {
+            self.look.time_speed *= own.time_speed / before.time_speed;
+            self.look.trail_length *= own.trail_length / before.trail_length;
+            (self.look.averaged, self.look.slab) = (own.averaged, own.slab);
+        }
+        self.camera.refit(&camera);
+        self.runs.engine = self.next_engine.take().unwrap_or(self.runs.engine);
+        (self.atoms, self.game, self.followed, self.hands.piston) = (atoms, None, None, None);
+        self.trails.into_iter().for_each(|choice| self.set_trails(choice));
+    }
+
+    /// Takes the simulation's answers, and asks for the next frame.
+    fn exchange(&mut self, context: &egui::Context) {
+        let before = self.runs.is_restarting.then(|| Look::of(self.scene(), self.look.theme));
+        match self.runs.receive() {
+            Some(Ok(News::Started(_))) => before.into_iter().for_each(|before| self.begin(&before)),
+            Some(Ok(News::Picked(followed))) => {
+                self.followed = followed;
+                self.hands.ball = followed
+                    .map(|own| own.0 as usize)
+                    .filter(|&id| id < self.scene().balls())
+                    .unwrap_or(self.hands.ball);
+            }
+            Some(Ok(News::SetUp(scene))) => self.save_scene(&scene),
+            Some(Err(error)) => {
+                // A refusal leaves the run as it was. Any other fault would only come again.
+                self.is_paused |= !self.runs.is_behind();
+                (self.next_engine, self.is_new_scene) = (None, false);
+                self.complain(&error);
+            }
+            _ => {}
+        }
+        let seconds = context.input(|input| f64::from(input.stable_dt));
+        self.runs.each().for_each(|live| live.fade(seconds));
+        let live = self.runs.live();
+        let paddle = self
+            .game
+            .as_ref()
+            .zip(game::paddle(live))
+            .map(|(game, plate)| (plate, game.aim, PADDLE_SPEED * live.info.top_speed));
+        self.runs.send((!self.is_paused).then_some(self.look.time_speed), paddle);
+    }
+
+    fn panels(&mut self, ui: &mut egui::Ui) {
+        let padded = egui::Frame::side_top_panel(ui.style()).inner_margin(egui::Margin::symmetric(12, 8));
+        let (is_narrow, height) = (ui.available_width() < NARROW, ui.available_height());
+        if !self.is_bare {
+            egui::Panel::top("scene").frame(padded).resizable(false).show(ui, |ui| self.top_bar(ui));
+            egui::Panel::bottom("clock").frame(padded).resizable(false).show(ui, |ui| self.bottom_bar(ui));
+        }
+        self.message(ui);
+        let scrolled = egui::ScrollArea::vertical().auto_shrink(false);
+        if is_narrow {
+            egui::Panel::bottom("both").frame(padded).resizable(true).default_size(0.3 * height).show(ui, |ui| {
+                scrolled.show(ui, |ui| {
+                    ui.allocate_ui(
+                        egui::vec2(ui.available_width(), 300.0 + 220.0 * self.look.plots.len() as f32),
+                        |ui| self.measurements(ui),
+                    );
+                    self.controls(ui);
+                });
+            });
             return;
         }
-        let seconds = std::mem::replace(&mut self.clock, Instant::now()).elapsed().as_secs_f64().min(LONGEST_FRAME);
-        let request =
-            self.waiting.pop_front().or((!self.paused).then_some(Request::Advance(seconds * self.time_speed)));
-        self.restarting = matches!(request, Some(Request::Restart(..)));
-        request.into_iter().for_each(|request| self.worker.send(request));
-    }
-
-    fn picture(&mut self, ui: &mut egui::Ui, state: Option<&egui_wgpu::RenderState>) {
-        let (rect, response) = ui.allocate_exact_size(
-            ui.available_size().max(egui::Vec2::splat(1.0)),
-            egui::Sense::CLICK | egui::Sense::DRAG,
-        );
-        let response = response.on_hover_cursor(egui::CursorIcon::Grab);
-        let drag = Vec2::from(<[f32; 2]>::from(response.drag_delta())) / rect.height();
-        match response.dragged_by(egui::PointerButton::Primary) {
-            true => self.camera.orbit(drag, rect.aspect_ratio()),
-            false => self.camera.pan(drag, rect.aspect_ratio()),
+        if !self.is_bare {
+            egui::Panel::left("controls")
+                .frame(padded)
+                .resizable(false)
+                .exact_size(242.0)
+                .show(ui, |ui| scrolled.show(ui, |ui| self.controls(ui)));
         }
-        if response.hovered() {
-            self.camera.zoom_by(ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y / 300.0).exp()));
-        }
-        let (scene, model, now) = (&self.live.info.scene, &self.live.model, self.live.now.time);
-        if response.double_clicked() {
-            self.camera = Camera::new(&scene.model().container);
-        }
-
-        let (trails, container) = (&self.live.trails, &model.container);
-        let mut lines = render::edges(model, self.live.info.scene.thermal_energy());
-        lines.extend(trails.lines(container, now, self.trail_length).into_iter().chain(trails.tethers(model, now)));
-        if scene.view.arrows {
-            lines.extend(trails.arrows(container, now, 0.25 * container.size.max_element() / self.live.info.top_speed));
-        }
-        let view = self.renderer.draw(&Picture {
-            model,
-            sprites: &self.live.sprites,
-            lines: &lines,
-            camera: &self.camera,
-            coloring: self.coloring,
-            pixels: (Vec2::new(rect.width(), rect.height()) * ui.pixels_per_point()).round().as_uvec2(),
-            pixels_per_point: ui.pixels_per_point(),
-        });
-        if let Some(state) = state {
-            let (mut painter, filter) = (state.renderer.write(), wgpu::FilterMode::Nearest);
-            let texture =
-                *self.texture.get_or_insert_with(|| painter.register_native_texture(&state.device, view, filter));
-            painter.update_egui_texture_from_wgpu_texture(&state.device, view, filter, texture);
-            egui::Image::from_texture((texture, rect.size())).paint_at(ui, rect);
-        }
-        for head in trails.heads(container, now).filter(|_| scene.view.labels) {
-            let (unit, symbol) = scene.units.scale(container.size.max_element(), Quantity::Length);
-            let digits = (2.0 - (container.size.max_element() / unit).log10().floor()).max(0.0) as usize;
-            let place: Vec<_> =
-                container.axes().map(|axis| format!("{:.digits$}", head.position[axis] / unit)).collect();
-            let point = self.camera.project(head.position, Vec2::new(rect.width(), rect.height()));
-            let (font, text) = (egui::FontId::proportional(15.0), format!("({}) {symbol}", place.join(", ")));
-            ui.painter_at(rect).text(
-                rect.min + egui::vec2(point.x + 18.0, point.y - 18.0),
-                egui::Align2::LEFT_BOTTOM,
-                text,
-                font,
-                egui::Color32::WHITE,
-            );
-        }
-        let (corner, hint) = (
-            rect.left_bottom() + egui::vec2(10.0, -8.0),
-            "Drag to move the view, scroll to zoom, double-click to restore",
-        );
-        ui.painter().text(
-            corner,
-            egui::Align2::LEFT_BOTTOM,
-            hint,
-            egui::FontId::proportional(12.0),
-            ui.visuals().weak_text_color(),
-        );
-    }
-}
-
-fn style(style: &mut egui::Style) {
-    style.visuals = egui::Visuals { panel_fill: egui::Color32::from_rgb(27, 31, 41), ..egui::Visuals::dark() };
-    style.visuals.widgets.noninteractive.fg_stroke.color = egui::Color32::from_gray(205);
-    style.spacing.item_spacing = egui::vec2(8.0, 6.0);
-    style.spacing.slider_width = 130.0;
-    style.interaction.selectable_labels = false;
-    for (text, size) in
-        [(egui::TextStyle::Body, 15.0), (egui::TextStyle::Button, 15.0), (egui::TextStyle::Heading, 22.0)]
-    {
-        style.text_styles.insert(text, egui::FontId::proportional(size));
+        let widest = 0.5 * ui.available_width();
+        egui::Panel::right("measurements")
+            .frame(padded)
+            .default_size(400.0)
+            .size_range(280.0..=widest.max(280.0))
+            .show(ui, |ui| self.measurements(ui));
     }
 }
 
 impl eframe::App for Viewer {
     fn ui(&mut self, ui: &mut egui::Ui, frame: &mut eframe::Frame) {
-        if self.texture.is_none() {
-            ui.ctx().all_styles_mut(style);
+        let context = ui.ctx().clone();
+        if !std::mem::replace(&mut self.is_dressed, true) {
+            dress(&context, self.look.theme);
+            context.send_viewport_cmd(egui::ViewportCommand::Title(format!(
+                "gasbox: {}",
+                self.scene().title.replace(char::is_control, " ")
+            )));
         }
+        if let Err(fault) = self.gpu.check() {
+            ui.label(fault.to_string());
+            return;
+        }
+        self.keys(&context);
+        self.watch_files(&context);
         // The next frame is asked for first, so that it is computed while this one is drawn.
-        self.exchange();
-        let padded = egui::Frame::side_top_panel(ui.style()).inner_margin(12.0);
-        egui::Panel::bottom("controls").frame(padded).show(ui, |ui| self.controls(ui));
-        egui::Panel::right("measurements").frame(padded).default_size(420.0).min_size(280.0).show(ui, |ui| {
-            egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.measurements(ui));
-        });
+        self.exchange(&context);
+        self.panels(ui);
         egui::CentralPanel::default()
             .frame(egui::Frame::NONE)
-            .show(ui, |ui| self.picture(ui, frame.wgpu_render_state()));
-        if !self.paused || self.is_busy() {
-            ui.ctx().request_repaint();
+            .show(ui, |ui| self.pictures(ui, frame.wgpu_render_state()));
+        self.overlays(&context);
+        if !self.is_paused || self.is_busy() || self.runs.live().glow.iter().any(|&glow| glow > 0.01) {
+            context.request_repaint();
+        } else if self.watch.has_file() {
+            context.request_repaint_after(WATCH);
         }
     }
 }

@@ -1,127 +1,150 @@
-//! The controls along the bottom of the window, and the measurements down its side.
+//! The panels around the picture: the bars above and below it, the controls on the left and the plots on the right.
 
-use eframe::egui::{self, Key, RichText, Slider, Ui};
+use egui::{RichText, Ui};
 
-use super::{Viewer, histogram, worker::Request};
+use super::{
+    Viewer,
+    commands::{Command, TRAILS},
+    files::Purpose,
+    hands::slider,
+};
 use crate::{
-    Engine,
-    scene::{Coloring, parse_count},
+    Engine, measure,
+    scene::{Coloring, Plot, parse_count},
+    show::{Look, chart, plots},
     theory,
     units::{Quantity, grouped, significant},
 };
 
-/// A step is what this much wall-clock time would play.
-const STEP_SECONDS: f64 = 1.0 / 30.0;
+/// A plot is no lower than this, and the list scrolls if they do not fit; nor higher than this share of its width.
+const LOWEST_PLOT: f32 = 190.0;
+const HIGHEST_PLOT: f32 = 0.85;
 
-/// A button, or its key while nothing is being typed.
-fn pressed(ui: &mut Ui, label: &str, key: Key) -> bool {
-    let button =
-        ui.add(egui::Button::new(label).min_size(egui::vec2(64.0, 0.0))).on_hover_text(format!("Key: {}", key.name()));
-    button.clicked() || (ui.memory(|memory| memory.focused().is_none()) && ui.input(|input| input.key_pressed(key)))
+fn heading(ui: &mut Ui, text: &str) {
+    ui.label(RichText::new(text).size(12.5).weak());
 }
 
 impl Viewer {
-    pub(super) fn controls(&mut self, ui: &mut Ui) {
+    pub(super) fn top_bar(&mut self, ui: &mut Ui) {
+        use Command::*;
         ui.horizontal_wrapped(|ui| {
-            self.clock_controls(ui);
+            [Gallery, Open, Save].into_iter().for_each(|command| self.button(ui, command));
             ui.separator();
-            self.look_controls(ui);
+            self.run_controls(ui);
+            ui.separator();
+            for (label, factor) in [("A−", 1.0 / 1.15), ("A+", 1.15)] {
+                if ui.button(label).on_hover_text("The size of all text (Ctrl and + or −)").clicked() {
+                    ui.ctx().set_zoom_factor((ui.ctx().zoom_factor() * factor).clamp(0.6, 2.5));
+                }
+            }
+            [Theme, Bare, Help].into_iter().for_each(|command| self.button(ui, command));
         });
-        ui.horizontal_wrapped(|ui| self.run_controls(ui));
-    }
-
-    /// A slider over a factor of `range` each way from `middle`, a simulated time.
-    fn time_slider(ui: &mut Ui, value: &mut f64, middle: f64, range: f64, label: &str) -> bool {
-        ui.label(label);
-        let mut factor = *value / middle;
-        let slider = ui.add(Slider::new(&mut factor, 1.0 / range..=range).logarithmic(true).show_value(false));
-        slider.widget_info(|| egui::WidgetInfo::slider(true, factor, label));
-        *value = if slider.changed() { factor * middle } else { *value };
-        slider.changed()
-    }
-
-    fn clock_controls(&mut self, ui: &mut Ui) {
-        if pressed(ui, if self.paused { "Play" } else { "Pause" }, Key::Space) {
-            self.paused = !self.paused;
-            self.live.restart_pace();
-        }
-        if pressed(ui, "Step", Key::S) {
-            self.paused = true;
-            self.waiting.push_back(Request::Step(STEP_SECONDS * self.time_speed));
-        }
-        if pressed(ui, "Reset", Key::R) {
-            self.restart(Ok(self.live.info.scene.clone()), self.live.info.engine);
-        }
-        let scene = &self.live.info.scene;
-        let (usual, units) = (super::usual_time_speed(scene), scene.units);
-        if Self::time_slider(ui, &mut self.time_speed, usual, 1000.0, "Time speed") {
-            self.live.restart_pace();
-        }
-        ui.add_sized(
-            [150.0, 18.0],
-            egui::Label::new(format!("{} a second", units.show(self.time_speed, Quantity::Time))),
-        );
-    }
-
-    fn look_controls(&mut self, ui: &mut Ui) {
-        ui.label("Colour by");
-        ui.selectable_value(&mut self.coloring, Coloring::Speed, "speed");
-        ui.selectable_value(&mut self.coloring, Coloring::Species, "species");
-        let scene = &self.live.info.scene;
-        if scene.trails() > 0 {
-            ui.separator();
-            Self::time_slider(ui, &mut self.trail_length, super::usual_trail_length(scene), 100.0, "Trail");
-            ui.label(scene.units.show(self.trail_length, Quantity::Time));
-        }
     }
 
     fn run_controls(&mut self, ui: &mut Ui) {
-        let mut engine = self.live.info.engine;
-        if self.live.info.scene.gas_atoms() > 0 {
+        let present = self.scene().gas_atoms() as u64;
+        if present > 0 {
             let label = ui.label("Atoms");
-            let field = ui.add(egui::TextEdit::singleline(&mut self.atoms).desired_width(90.0)).labelled_by(label.id);
+            let field = ui.add(egui::TextEdit::singleline(&mut self.atoms).desired_width(78.0)).labelled_by(label.id);
             let typed = parse_count(&self.atoms).map_err(crate::Error::input);
-            let present = self.live.info.scene.gas_atoms() as u64;
             let atoms = match (ui.button("÷10").clicked(), ui.button("×10").clicked()) {
                 (true, _) => Some(Ok((present / 10).max(1))),
                 (_, true) => Some(Ok(10 * present)),
                 _ => (field.lost_focus() && !typed.as_ref().is_ok_and(|&atoms| atoms == present)).then_some(typed),
             };
             if let Some(atoms) = atoms {
-                self.restart(atoms.and_then(|atoms| self.live.info.scene.with_atoms(atoms)), engine);
+                self.restart(atoms.and_then(|atoms| self.scene().with_atoms(atoms)));
             }
             ui.separator();
         }
         ui.label("Engine");
-        for (choice, name) in [(Engine::Auto, "auto"), (Engine::Gpu, "GPU"), (Engine::Cpu, "CPU")] {
-            if ui.selectable_value(&mut engine, choice, name).on_hover_text("Starts again from time 0").changed() {
-                self.restart(Ok(self.live.info.scene.clone()), engine);
+        for (engine, name) in [(Engine::Auto, "auto"), (Engine::Gpu, "GPU"), (Engine::Cpu, "CPU")] {
+            let is_chosen = self.runs.engine == engine && self.runs.panes.len() == 1;
+            if ui.selectable_label(is_chosen, name).on_hover_text("Starts again from time 0").clicked() {
+                (self.problem, self.next_engine) = (None, Some(engine));
+                self.runs.restart(self.scene().clone(), engine, false);
             }
         }
+        self.button(ui, Command::SideBySide);
+    }
+
+    pub(super) fn bottom_bar(&mut self, ui: &mut Ui) {
+        use Command::*;
+        ui.horizontal_wrapped(|ui| {
+            [Pause, Step, NextCollision, Reverse, Reset].into_iter().for_each(|command| self.button(ui, command));
+            ui.separator();
+            let (usual, units) = (Look::of(self.scene(), self.look.theme).time_speed, self.scene().units);
+            let mut factor = self.look.time_speed / usual;
+            if slider(ui, "Time speed", &mut factor, 1e-3..=1e3, true).changed() {
+                self.set_time_speed(factor * usual);
+            }
+            ui.label(format!("{} a second", units.show(self.look.time_speed, Quantity::Time)));
+            ui.separator();
+            ui.weak(match self.runs.all()[..] {
+                _ if self.runs.is_restarting && self.runs.live().model.atoms() > 1000 => "Placing the atoms…",
+                [.., last] => &last.info.running_on,
+                [] => "",
+            });
+        });
+    }
+
+    pub(super) fn controls(&mut self, ui: &mut Ui) {
+        heading(ui, "EXPERIMENT");
+        self.hands_on(ui);
         ui.separator();
-        match &self.problem {
-            Some(problem) => ui.colored_label(ui.visuals().error_fg_color, problem),
-            None if self.restarting => ui.label("Placing the atoms…"),
-            None => ui.weak(&self.live.info.running_on),
-        };
+        heading(ui, "PICTURE");
+        ui.horizontal(|ui| {
+            ui.label("Colour");
+            ui.selectable_value(&mut self.look.coloring, Coloring::Speed, "speed");
+            ui.selectable_value(&mut self.look.coloring, Coloring::Species, "species");
+        });
+        ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 1.0;
+            ui.label("Trails ");
+            let has_gas = self.scene().gas_atoms() > 0;
+            for (choice, (name, _)) in TRAILS.into_iter().enumerate().filter(|own| has_gas || own.0 % 3 == 0) {
+                if ui.selectable_label(self.trails == Some(choice), name).clicked() {
+                    self.set_trails(choice);
+                }
+            }
+        });
+        ui.horizontal_wrapped(|ui| {
+            [Command::Arrows, Command::Labels, Command::Slab].map(|command| self.button(ui, command))
+        });
+        egui::Grid::new("picture sliders").num_columns(2).show(ui, |ui| {
+            let (usual, units) = (Look::of(self.scene(), self.look.theme).trail_length, self.scene().units);
+            let mut factor = self.look.trail_length / usual;
+            if slider(ui, "Trail length", &mut factor, 0.01..=100.0, true)
+                .on_hover_text(units.show(self.look.trail_length, Quantity::Time))
+                .changed()
+            {
+                self.look.trail_length = factor * usual;
+            }
+            ui.end_row();
+            if self.look.slab < 1.0 {
+                slider(ui, "Slab", &mut self.look.slab, 0.005..=0.9, true);
+            }
+        });
+        ui.separator();
+        heading(ui, "PLOTS");
+        let (is_gas, has_balls) = (!self.scene().is_mechanics(), self.scene().balls() > 0);
+        for &(_, plot) in Plot::NAMES {
+            let (mut is_shown, is_possible) = (
+                self.look.plots.contains(&plot),
+                if plot == Plot::BallSpeeds { has_balls } else { is_gas || plot == Plot::Energy },
+            );
+            if is_possible && ui.checkbox(&mut is_shown, plots::title(plot)).changed() {
+                self.look.plots.retain(|own| *own != plot);
+                self.look.plots.extend(is_shown.then_some(plot));
+            }
+        }
     }
 
     pub(super) fn measurements(&mut self, ui: &mut Ui) {
-        let scene = &self.live.info.scene;
-        ui.heading(RichText::new(&scene.title).strong());
-        ui.label(&scene.lesson);
+        ui.heading(RichText::new(&self.scene().title).strong());
+        ui.label(&self.scene().lesson);
         ui.separator();
-        if !scene.is_mechanics() {
-            histogram::show(ui, &self.live, self.averaged, self.coloring);
-            ui.horizontal(|ui| {
-                ui.checkbox(&mut self.averaged, "Average over time");
-                if ui.button("Restart averages").clicked() {
-                    self.live.restart_averages();
-                }
-            });
-            ui.separator();
-        }
-        egui::Grid::new("readings").min_col_width(110.0).show(ui, |ui| {
+        egui::Grid::new("readings").min_col_width(104.0).spacing([8.0, 1.0]).show(ui, |ui| {
             for (name, value, note) in self.readings() {
                 ui.label(name);
                 ui.label(RichText::new(value).strong());
@@ -129,45 +152,72 @@ impl Viewer {
                 ui.end_row();
             }
         });
+        if !self.scene().is_mechanics() && !self.is_bare {
+            ui.horizontal(|ui| {
+                ui.checkbox(&mut self.look.averaged, "Average the speeds");
+                self.button(ui, Command::Averages);
+            });
+        }
+        ui.separator();
+        let height = (ui.available_height() / self.look.plots.len() as f32 - 8.0)
+            .min(HIGHEST_PLOT * ui.available_width())
+            .max(LOWEST_PLOT);
+        let mut saved = None;
+        egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            for &plot in &self.look.plots {
+                let mut is_wanted = false;
+                let button = |ui: &mut Ui| {
+                    is_wanted =
+                        !self.is_bare && ui.small_button("CSV").on_hover_text("Save this plot's numbers").clicked()
+                };
+                let chart = chart::show(ui, plot, &self.runs.all(), &self.look, height, button);
+                saved = is_wanted.then_some(chart).or(saved.take());
+            }
+        });
+        if let Some(chart) = saved {
+            self.choose_file(Purpose::Save {
+                name: format!("{}.csv", chart.name),
+                bytes: chart.to_csv(self.scene().units),
+            });
+        }
     }
 
     /// Each is a name, a measured value and a remark.
     fn readings(&self) -> Vec<(&'static str, String, String)> {
-        let (live, scene) = (&self.live, &self.live.info.scene);
+        let (live, scene) = (self.runs.live(), self.scene());
         let (model, units, tally) = (&live.model, scene.units, &live.now.tally);
-        let behind = live.pace.filter(|pace| !self.paused && pace.0 < 0.9 * self.time_speed);
-        let slowed = behind
-            .map_or(String::new(), |pace| format!("at {}% speed", significant(100.0 * pace.0 / self.time_speed, 2)));
-        let mut rows = vec![("Time", units.show(live.now.time, Quantity::Time), slowed)];
+        let mut rows = Vec::new();
         if scene.is_mechanics() {
             rows.push(("Kinetic energy", units.show(live.now.kinetic_energy, Quantity::Energy), String::new()));
             rows.push(("Momentum", units.show(live.now.momentum.length(), Quantity::Momentum), String::new()));
         } else {
-            let temperature = live.now.thermal_energy() / units.boltzmann();
+            let temperature = Some(live.now.thermal_energy() / units.boltzmann()).filter(|own| own.is_finite());
             let pressure = |pressure| units.show(pressure, Quantity::pressure(model.container.dimensions));
             let theory = live.thermal_energy().and_then(|kt| theory::equilibrium(model, kt));
-            rows.push(("Temperature", units.show(temperature, Quantity::Temperature), String::new()));
+            let measured = live.averages().map(|average| average.pressure).filter(|own| own.is_finite());
+            let atoms = format!("{} atoms", grouped(model.atoms() as u64));
+            rows.push((
+                "Temperature",
+                temperature.map_or("–".into(), |own| units.show(own, Quantity::Temperature)),
+                atoms,
+            ));
             rows.push((
                 "Pressure",
-                live.averages().map_or("–".into(), |average| pressure(average.pressure)),
+                measured.map_or("–".into(), pressure),
                 theory.map_or(String::new(), |theory| format!("theory {}", pressure(theory.pressure))),
             ));
         }
-        let pace = live
-            .pace
-            .filter(|_| !self.paused)
-            .map_or(String::new(), |pace| format!("{} a second", significant(pace.1, 2)));
-        rows.push(("Collisions", grouped(tally.pair_collisions), pace));
-        rows.push(("Wall hits", grouped(tally.surface_collisions()), String::new()));
+        let pace = self.runs.panes[0].pace.filter(|_| !self.is_paused && !scene.is_mechanics());
+        let remark = pace.map_or_else(
+            || format!("{} with walls", grouped(tally.surface_collisions())),
+            |pace| format!("{} a second", significant(pace.collisions, 2)),
+        );
+        rows.push(("Collisions", grouped(tally.pair_collisions), remark));
         let energies =
             [("Work in", tally.ledger.work), ("Heat in", tally.ledger.heat), ("Dissipated", tally.ledger.dissipated)];
-        rows.extend(
-            energies
-                .into_iter()
-                .filter(|row| row.1 != 0.0)
-                .map(|(name, energy)| (name, units.show(energy, Quantity::Energy), String::new())),
-        );
-        rows.push(("Energy drift", significant(live.energy_drift(), 1), String::new()));
+        let booked = energies.into_iter().filter(|row| row.1 != 0.0);
+        rows.extend(booked.map(|(name, energy)| (name, units.show(energy, Quantity::Energy), String::new())));
+        rows.push(("Energy drift", significant(measure::energy_drift(&live.start, &live.now), 1), String::new()));
         rows
     }
 }

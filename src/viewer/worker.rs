@@ -1,157 +1,242 @@
-//! The thread that runs the simulation, so that the window never waits for it.
-//!
-//! The window asks for one frame at a time. Frames take turns with two buffers of sprites, so the one on show
-//! is never written.
+//! The task that runs a simulation, so that the window never waits for it. It answers each request with a frame.
 
-use std::sync::mpsc::{Receiver, Sender, channel};
-
-use web_time::Duration;
+use futures_channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
+use glam::{DVec3, Vec2};
+use web_time::{Duration, Instant};
 
 use crate::{
     Engine, Error, Gpu, Result, Scene, Simulation,
-    model::{Corner, Model, Reading, Sprite},
-    render,
-    units::grouped,
+    model::{Action, Drive, MAX_TRAILS},
+    render::{self, Camera},
+    run::Source,
+    show::run::{Frame, Run, RunInfo, check_drawable},
 };
 
 /// The wall-clock time that one frame's stretch of simulation may take. Past it, simulated time slows down.
-const BUDGET: Duration = Duration::from_millis(25);
+const BUDGET: Duration = Duration::from_millis(10);
+/// The search for the next collision gives up after so many flights, or so much wall-clock time.
+const SEARCH_FLIGHTS: f64 = 300.0;
+const SEARCH_TIME: Duration = Duration::from_secs(3);
+/// A click takes an atom within this many points, however small it is drawn.
+const REACH: f32 = 12.0;
 
+#[derive(Clone)]
 pub enum Request {
-    /// Go on by this much simulated time, or as far as the budget allows.
-    Advance(f64),
+    /// Go on to this time, or as far as the budget allows. A paddle heads for a place meanwhile, at most so fast.
+    Advance {
+        to: f64,
+        paddle: Option<(usize, DVec3, f64)>,
+    },
     /// Go on by exactly this much.
     Step(f64),
+    NextCollision,
+    Apply(Action),
+    /// Move a wall to a place within `time`, but no faster than `speed`.
+    Push {
+        side: usize,
+        to: f64,
+        time: f64,
+        speed: f64,
+    },
+    /// Give trails to so many atoms of the gas, besides the balls and the atom whose trail has this id.
+    Trails {
+        count: usize,
+        kept: Option<u32>,
+    },
+    /// Follow the atom at a point of a picture, in place of the one whose trail has this id.
+    Pick {
+        camera: Camera,
+        size: Vec2,
+        point: Vec2,
+        slab: f64,
+        dropped: Option<u32>,
+    },
+    /// Make a scene of the present state.
+    SetUp,
     /// Start again. If that fails, the present run carries on.
     Restart(Box<Scene>, Engine),
 }
 
-/// One moment of a run.
-pub struct Frame {
-    /// Set on the first frame of a run.
-    pub run: Option<RunInfo>,
-    pub reading: Reading,
-    pub model: Model,
-    /// The kT by which the reading's speeds are binned.
-    pub histogram_energy: f64,
-    pub trail_ids: Vec<u32>,
-    pub corners: Vec<Corner>,
-    pub sprites: wgpu::Buffer,
+impl Request {
+    /// Whether it changes the gas.
+    pub fn is_hands_on(&self) -> bool {
+        matches!(self, Self::Apply(_) | Self::Push { .. })
+    }
 }
 
-#[derive(Clone)]
-pub struct RunInfo {
-    pub scene: Scene,
-    /// The engine that was asked for, and a line about the one that runs.
-    pub engine: Engine,
-    pub running_on: String,
-    /// The speed at the end of the colour scale.
-    pub top_speed: f64,
+/// What an answer brings besides its frame.
+pub enum News {
+    Nothing,
+    /// The wall-clock seconds that the engine worked.
+    Advanced(f64),
+    Changed,
+    /// The id of the picked atom's trail, and whether it got that only now.
+    Picked(Option<(u32, bool)>),
+    SetUp(Box<Scene>),
+    Started(Box<RunInfo>),
 }
 
-struct Run {
+pub struct Running {
     simulation: Simulation,
-    sprites: [wgpu::Buffer; 2],
-    top_speed: f64,
+    pub run: Run,
+    /// How long the last frame took to put together.
+    framing: Duration,
 }
 
-impl Run {
-    async fn start(gpu: &Gpu, scene: Scene, engine: Engine) -> Result<(Self, Frame)> {
-        let model = scene.model();
-        let most = gpu.largest_buffer() / size_of::<Sprite>() as u64;
-        if model.atoms() as u64 > most {
-            let message = format!(
-                "the memory of {} can draw {} atoms, not {}",
-                gpu.name(),
-                grouped(most),
-                grouped(model.atoms() as u64)
-            );
-            return Err(Error::input(message));
-        }
-        let simulation = Simulation::with_gpu(&scene, engine, Some(gpu)).await?;
-        let running_on = match (simulation.gpu(), simulation.why_cpu()) {
-            (Some(gpu), _) => format!("GPU engine on {}", gpu.name()),
-            (None, Some(why)) => format!("CPU engine: {why}"),
-            (None, None) => "CPU engine".into(),
-        };
-        // Three thermal speeds of the lightest atoms leave only a few percent of them off the scale.
-        let thermal = (scene.thermal_energy() / model.range(|kind| kind.mass).map_or(1.0, |range| range.0)).sqrt();
-        let top_speed = (3.0 * thermal).max(model.driving_speed()).max(f64::MIN_POSITIVE);
-        let mut run =
-            Self { simulation, sprites: [(); 2].map(|()| render::sprite_buffer(gpu, model.atoms())), top_speed };
-        let frame = run.frame(gpu).await?;
-        Ok((run, Frame { run: Some(RunInfo { scene, engine, running_on, top_speed }), ..frame }))
+impl Running {
+    pub async fn start(gpu: &Gpu, source: Source, engine: Engine) -> Result<Self> {
+        check_drawable(gpu, source.scene().model().atoms())?;
+        let (scene, mut simulation) = source.simulation(engine, Some(gpu)).await?;
+        Ok(Self { run: Run::new(gpu, scene, &mut simulation).await?, simulation, framing: Duration::ZERO })
     }
 
-    async fn frame(&mut self, gpu: &Gpu) -> Result<Frame> {
-        let simulation = &mut self.simulation;
-        self.sprites.swap(0, 1);
-        if self.sprites[0].size() < (simulation.model().atoms() * size_of::<Sprite>()) as u64 {
-            self.sprites[0] = render::sprite_buffer(gpu, simulation.model().atoms());
-        }
-        simulation.pose(gpu, &self.sprites[0], self.top_speed);
-        let mut reading = simulation.read().await?;
-        // The bins follow a gas that is heated or cooled.
-        if !(0.5..1.5).contains(&(reading.thermal_energy() / simulation.histogram_energy())) {
-            simulation.set_histogram_energy(reading.thermal_energy());
-            reading = simulation.read().await?;
-        }
-        gpu.check()?;
-        Ok(Frame {
-            run: None,
-            reading,
-            model: simulation.model().clone(),
-            histogram_energy: simulation.histogram_energy(),
-            trail_ids: simulation.trail_ids().collect(),
-            corners: simulation.take_corners(),
-            sprites: self.sprites[0].clone(),
-        })
+    pub async fn frame(&mut self) -> Result<Frame> {
+        let clock = Instant::now();
+        let frame = self.run.frame(&mut self.simulation).await;
+        self.framing = clock.elapsed();
+        frame
     }
 
-    async fn answer(&mut self, gpu: &Gpu, request: Request) -> Result<Frame> {
-        let now = self.simulation.time();
-        match request {
-            Request::Advance(time) => self.simulation.advance_within(now + time, BUDGET).await?,
-            Request::Step(time) => self.simulation.advance(now + time).await?,
-            Request::Restart(scene, engine) => {
-                let frame;
-                (*self, frame) = Self::start(gpu, *scene, engine).await?;
-                return Ok(frame);
+    async fn advance(&mut self, to: f64, paddle: Option<(usize, DVec3, f64)>) -> Result<News> {
+        let (simulation, clock) = (&mut self.simulation, Instant::now());
+        let time = to - simulation.time();
+        if let Some((plate, place, speed)) = paddle.filter(|_| time > 0.0) {
+            let own = simulation.model().parts.plates[plate];
+            let velocity = ((place - own.center) / time).clamp_length_max(speed);
+            let velocity = if velocity.length() < 1e-6 * speed { DVec3::ZERO } else { velocity };
+            if velocity != own.velocity {
+                simulation.apply(&Action::MovePaddle { plate, velocity }).await?;
             }
         }
-        self.frame(gpu).await
+        // Where a frame itself is slow to make, the simulation still gets half the time.
+        simulation.advance_within(to.max(simulation.time()), BUDGET.max(self.framing)).await?;
+        Ok(News::Advanced(clock.elapsed().as_secs_f64()))
     }
+
+    async fn set_trails(&mut self, count: usize, kept: Option<u32>) -> Result<()> {
+        let (atoms, model) = (self.simulation.atoms().await?, self.simulation.model());
+        let is_ball = |id: u32| model.kind(&atoms[id as usize]).is_ball;
+        let stays = self.simulation.trails().iter().filter(|trail| is_ball(trail.0) || Some(trail.1) == kept);
+        let mut ids: Vec<_> = stays.map(|trail| trail.0).collect();
+        let gas: Vec<_> = (0..atoms.len() as u32).filter(|&id| !is_ball(id)).collect();
+        // One is left free for an atom that is clicked.
+        let count = count.min(gas.len()).min((MAX_TRAILS - 1).saturating_sub(ids.len()));
+        ids.extend((0..count).map(|k| gas[(2 * k + 1) * gas.len() / (2 * count)]));
+        self.simulation.set_trails(&ids).await
+    }
+
+    async fn pick(&mut self, camera: Camera, size: Vec2, point: Vec2, slab: f64, dropped: Option<u32>) -> Result<News> {
+        let (atoms, model) = (self.simulation.atoms().await?, self.simulation.model());
+        let ([near, far], eye, project) =
+            (render::slab_ends(model, slab), camera.eye(size.x / size.y), camera.projector(size));
+        let scale = camera.size_of(1.0, size);
+        // An atom under the pointer goes before one beside it, and of those under it the nearest to the eye.
+        let rank = |(id, atom): (u32, &crate::model::Atom)| {
+            let (kind, off) = (model.kind(atom), project(atom.position).distance(point));
+            let beside = (off - scale * kind.radius as f32).max(0.0);
+            (beside < REACH && (kind.is_ball || (near..=far).contains(&atom.position.z)))
+                .then(|| ((beside, eye.distance(atom.position)), id))
+        };
+        let picked =
+            (0..).zip(&atoms).filter_map(rank).reduce(|a, b| if b.0 < a.0 { b } else { a }).map(|found| found.1);
+        let mut ids: Vec<_> =
+            self.simulation.trails().iter().filter(|trail| Some(trail.1) != dropped).map(|trail| trail.0).collect();
+        let is_new = picked.is_some_and(|id| !ids.contains(&id));
+        ids.extend(picked);
+        self.simulation.set_trails(&ids).await?;
+        Ok(News::Picked(
+            self.simulation.trails().iter().find(|trail| Some(trail.0) == picked).map(|trail| (trail.1, is_new)),
+        ))
+    }
+
+    async fn obey(&mut self, request: Request) -> Result<News> {
+        let (simulation, scene) = (&mut self.simulation, &self.run.info.scene);
+        let now = simulation.time();
+        match request {
+            Request::Advance { to, paddle } => return self.advance(to, paddle).await,
+            Request::Step(time) => simulation.advance(now + time).await?,
+            Request::NextCollision => {
+                let until = now + SEARCH_FLIGHTS * scene.flight_time();
+                simulation.advance_to_collision(until, SEARCH_TIME, scene.is_mechanics()).await?;
+            }
+            Request::Apply(action) => return simulation.apply(&action).await.map(|()| News::Changed),
+            Request::Push { side, to, time, speed } => {
+                let velocity = ((to - simulation.model().container.side(side)) / time).clamp(-speed, speed);
+                let action =
+                    Action::MoveWall { side, velocity, drive: Drive::Steady { to: (velocity != 0.0).then_some(to) } };
+                return simulation.apply(&action).await.map(|()| News::Changed);
+            }
+            Request::Trails { count, kept } => self.set_trails(count, kept).await?,
+            Request::Pick { camera, size, point, slab, dropped } => {
+                return self.pick(camera, size, point, slab, dropped).await;
+            }
+            Request::SetUp
+                if now == 0.0
+                    && simulation.model() == scene.model()
+                    && simulation.read().await?.tally.ledger == Default::default() =>
+            {
+                return Ok(News::SetUp(Box::new(scene.clone())));
+            }
+            Request::SetUp => {
+                return Ok(News::SetUp(Box::new(scene.as_at(now, simulation.model(), &simulation.atoms().await?)?)));
+            }
+            Request::Restart(..) => {}
+        }
+        Ok(News::Nothing)
+    }
+}
+
+async fn answer(gpu: &Gpu, running: &mut Option<Running>, request: Request) -> Result<(Frame, News)> {
+    if let Request::Restart(scene, engine) = request {
+        let running = running.insert(Running::start(gpu, Source::Scene(scene), engine).await?);
+        return Ok((running.frame().await?, News::Started(Box::new(running.run.info.clone()))));
+    }
+    let running = running.as_mut().ok_or_else(|| Error::input("there is no run"))?;
+    let news = running.obey(request).await?;
+    Ok((running.frame().await?, news))
 }
 
 pub struct Worker {
-    requests: Sender<Request>,
-    frames: Receiver<Result<Frame>>,
-    busy: bool,
+    requests: UnboundedSender<Request>,
+    answers: UnboundedReceiver<Result<(Frame, News)>>,
+    is_busy: bool,
 }
 
 impl Worker {
-    /// Starts the first run before it returns, so that a bad scene is reported before any window opens.
-    pub fn start(gpu: &Gpu, scene: Scene, engine: Engine) -> Result<(Self, Frame)> {
-        let (mut run, first) = pollster::block_on(Run::start(gpu, scene, engine))?;
-        let ((requests, inbox), (outbox, frames), gpu) = (channel(), channel(), gpu.clone());
-        std::thread::spawn(move || {
-            inbox.iter().try_for_each(|request| outbox.send(pollster::block_on(run.answer(&gpu, request))).ok())
-        });
-        Ok((Self { requests, frames, busy: false }, first))
+    /// One with no run must first be asked to start one.
+    pub fn new(gpu: &Gpu, mut running: Option<Running>) -> Self {
+        let ((requests, mut inbox), (outbox, answers), gpu) = (unbounded(), unbounded(), gpu.clone());
+        let work = async move || {
+            while let Ok(request) = inbox.recv().await {
+                _ = outbox.unbounded_send(answer(&gpu, &mut running, request).await);
+            }
+        };
+        #[cfg(not(target_family = "wasm"))]
+        std::thread::spawn(move || pollster::block_on(run_once(work)));
+        #[cfg(target_family = "wasm")]
+        wasm_bindgen_futures::spawn_local(run_once(work));
+        Self { requests, answers, is_busy: false }
     }
 
     /// Whether a request is still unanswered.
     pub fn is_busy(&self) -> bool {
-        self.busy
+        self.is_busy
     }
 
     pub fn send(&mut self, request: Request) {
-        self.busy = self.requests.send(request).is_ok();
+        self.is_busy = self.requests.unbounded_send(request).is_ok();
     }
 
-    pub fn receive(&mut self) -> Option<Result<Frame>> {
-        let frame = self.frames.try_recv().ok()?;
-        self.busy = false;
-        Some(frame)
+    pub fn receive(&mut self) -> Option<Result<(Frame, News)>> {
+        let answer = match self.answers.try_recv() {
+            Err(error) if error.is_closed() && self.is_busy => Err(Error::Device("the simulation has stopped".into())),
+            answer => answer.ok()?,
+        };
+        self.is_busy = false;
+        Some(answer)
     }
+}
+
+async fn run_once(work: impl AsyncFnOnce()) {
+    work().await;
 }

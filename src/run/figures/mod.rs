@@ -8,6 +8,9 @@ mod transport;
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
+use super::samples::Samples;
 use crate::{
     Scene, Simulation,
     measure::Average,
@@ -20,7 +23,7 @@ use crate::{
 /// The most actions at which a reading is taken.
 const MAX_MOMENTS: usize = 4096;
 
-#[derive(Clone, Debug, serde::Serialize)]
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Figure {
     pub name: String,
@@ -35,7 +38,7 @@ pub struct Figure {
 }
 
 impl Figure {
-    fn new(name: impl Into<String>, quantity: Quantity, value: f64, theory: Theory) -> Self {
+    pub(super) fn new(name: impl Into<String>, quantity: Quantity, value: f64, theory: Theory) -> Self {
         let theory =
             theory.and_then(|theory| require(theory.is_finite(), "the law does not cover this scene").map(|()| theory));
         Self { name: name.into(), value: value.is_finite().then_some(value), error: None, theory, quantity }
@@ -45,10 +48,19 @@ impl Figure {
         Self { error: error.is_finite().then_some(error), ..self }
     }
 
-    fn of_blocks(name: &str, quantity: Quantity, blocks: Vec<f64>, theory: Theory) -> Self {
-        let (value, error) =
-            Average::of_blocks(blocks, theory).map_or((f64::NAN, f64::NAN), |mean| (mean.value, mean.error));
+    pub(super) fn of_average(
+        name: impl Into<String>,
+        quantity: Quantity,
+        average: Option<Average>,
+        theory: Theory,
+    ) -> Self {
+        let (value, error) = average.map_or((f64::NAN, f64::NAN), |mean| (mean.value, mean.error));
         Self::new(name, quantity, value, theory).with_error(error)
+    }
+
+    /// From each block's mean and its length.
+    fn of_blocks(name: &str, quantity: Quantity, blocks: Vec<[f64; 2]>, theory: Theory) -> Self {
+        Self::of_average(name, quantity, Average::of_weighted(blocks, theory), theory)
     }
 }
 
@@ -58,12 +70,10 @@ fn require(condition: bool, otherwise: &'static str) -> Theory<()> {
 }
 
 /// What a run keeps for its figures. It keeps nothing if the scene has none.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Record {
-    /// At time 0, at each sample and after each action, in order of time.
+    /// At time 0 and after each action.
     readings: Vec<Reading>,
-    /// At the edges of the blocks from `warm_up` to `until`.
-    edges: Vec<Reading>,
     paths: BTreeMap<u32, Vec<Corner>>,
     /// The atoms at time 0, and whenever a reversed gas should be back.
     snapshots: Vec<(f64, Vec<Atom>)>,
@@ -87,42 +97,58 @@ impl Record {
         scene: &Scene,
         simulation: &mut Simulation,
         reading: &Reading,
-        is_edge: bool,
         with_atoms: bool,
     ) -> crate::Result<()> {
         if scene.figures.is_empty() {
             return Ok(());
         }
-        let reading = Reading { speeds: Vec::new(), ..*reading };
-        self.edges.extend(is_edge.then(|| reading.clone()));
         if with_atoms {
             self.snapshots.push((reading.time, simulation.atoms().await?));
         }
+        self.follow_balls(scene, simulation);
+        self.readings.push(Reading { speeds: Vec::new(), ..*reading });
+        Ok(())
+    }
+
+    /// Call after a reading.
+    pub fn follow_balls(&mut self, scene: &Scene, simulation: &mut Simulation) {
         if scene.figures.iter().any(|law| law.needs_paths()) {
             let of_balls = simulation.take_corners().into_iter().filter(|corner| (corner.id as usize) < scene.balls());
             of_balls.for_each(|corner| self.paths.entry(corner.id).or_default().push(corner));
         }
-        if self.readings.last().is_none_or(|last| last.time < reading.time) {
-            self.readings.push(reading);
-        }
-        Ok(())
     }
 
-    pub fn figures(&self, scene: &Scene, simulation: &Simulation, atoms: &[Atom]) -> Vec<Figure> {
+    /// Whether one that was read from a file can be this scene's.
+    pub fn is_sound(&self, scene: &Scene) -> bool {
+        let is_start = |atoms: &[Atom]| {
+            atoms.len() == scene.model().atoms()
+                && atoms.iter().all(|atom| (atom.kind as usize) < scene.model().kinds.len())
+        };
+        scene.figures.is_empty()
+            || (!self.readings.is_empty() && self.snapshots.first().is_some_and(|first| is_start(&first.1)))
+    }
+
+    pub fn figures(&self, scene: &Scene, samples: &Samples, simulation: &Simulation, atoms: &[Atom]) -> Vec<Figure> {
+        let mut readings: Vec<_> =
+            self.readings.iter().chain(samples.all.iter().map(|sample| &sample.reading)).collect();
+        readings.sort_by(|a, b| a.time.total_cmp(&b.time));
+        readings.dedup_by_key(|reading| reading.time);
+        let edges: Vec<_> = samples.blocks().map(|block| &block[0].reading).chain([samples.last()]).collect();
         let of_law = |&law: &Law| {
-            let (first, last) = (&self.readings[0], &self.readings[self.readings.len() - 1]);
+            let (first, last) = (readings[0], readings[readings.len() - 1]);
             let run = Run {
                 scene,
                 model: scene.model(),
                 record: self,
+                readings: &readings,
+                edges: &edges,
                 start: &self.snapshots[0].1,
                 first,
                 last,
                 end: simulation,
                 atoms,
             };
-            let name = Law::NAMES.iter().find(|named| named.1 == law).map_or("", |named| named.0);
-            run.measure(law).unwrap_or_else(|why| vec![Figure::new(name, Quantity::Number, f64::NAN, Err(why))])
+            run.measure(law).unwrap_or_else(|why| vec![Figure::new(law.name(), Quantity::Number, f64::NAN, Err(why))])
         };
         scene.figures.iter().flat_map(of_law).collect()
     }
@@ -147,6 +173,10 @@ struct Run<'a> {
     /// At time 0, like `start` and `first`.
     model: &'a Model,
     record: &'a Record,
+    /// At time 0, at each sample and after each action, in order of time.
+    readings: &'a [&'a Reading],
+    /// At the edges of the blocks from `warm_up` to `until`.
+    edges: &'a [&'a Reading],
     start: &'a [Atom],
     first: &'a Reading,
     /// At the end, like `end` and `atoms`.
@@ -186,23 +216,24 @@ impl Run<'_> {
         .and_then(|figures| require(!figures.is_empty(), "nothing in the run falls under it").map(|()| figures))
     }
 
+    /// A quantity between the edges of each block of time, and the block's length.
+    fn blocks(&self, quantity: impl Fn(&Reading, &Reading) -> f64) -> Vec<[f64; 2]> {
+        self.edges.windows(2).map(|pair| [quantity(pair[0], pair[1]), pair[1].time - pair[0].time]).collect()
+    }
+
     /// The rate of change of a total, in each block of time.
-    fn rates(&self, total: impl Fn(&Reading) -> f64) -> Vec<f64> {
-        self.record
-            .edges
-            .windows(2)
-            .map(|pair| (total(&pair[1]) - total(&pair[0])) / (pair[1].time - pair[0].time))
-            .collect()
+    fn rates(&self, total: impl Fn(&Reading) -> f64) -> Vec<[f64; 2]> {
+        self.blocks(|from, to| (total(to) - total(from)) / (to.time - from.time))
     }
 
     /// The mean of a quantity in each block of time.
-    fn means(&self, quantity: impl Fn(&Reading) -> f64) -> Vec<f64> {
-        self.record.edges.windows(2).map(|pair| self.mean(pair[0].time, pair[1].time, &quantity)).collect()
+    fn means(&self, quantity: impl Fn(&Reading) -> f64) -> Vec<[f64; 2]> {
+        self.blocks(|from, to| self.mean(from.time, to.time, &quantity))
     }
 
     fn mean(&self, from: f64, to: f64, quantity: impl Fn(&Reading) -> f64) -> f64 {
-        let spans = self.record.readings.windows(2).filter(|pair| pair[0].time >= from && pair[1].time <= to);
-        let weighted = spans.map(|pair| [0.5 * (quantity(&pair[0]) + quantity(&pair[1])), pair[1].time - pair[0].time]);
+        let spans = self.readings.windows(2).filter(|pair| pair[0].time >= from && pair[1].time <= to);
+        let weighted = spans.map(|pair| [0.5 * (quantity(pair[0]) + quantity(pair[1])), pair[1].time - pair[0].time]);
         let [sum, time] = weighted.fold([0.0; 2], |sums, [value, time]| [sums[0] + value * time, sums[1] + time]);
         sum / time
     }

@@ -27,7 +27,7 @@ impl Run<'_> {
     /// Requires that slow walls are all that has acted on a gas which fills its box.
     fn slowly_pressed(&self) -> Theory<()> {
         let heaviest = self.model.range(|kind| kind.mass).map_or(0.0, |range| range.1);
-        let is_slow = |pair: &[Reading]| {
+        let is_slow = |pair: &[&Reading]| {
             let speed =
                 (pair[1].container.size - pair[0].container.size).abs().max_element() / (pair[1].time - pair[0].time);
             speed <= SLOW * (pair[0].thermal_energy() / heaviest).sqrt()
@@ -40,10 +40,7 @@ impl Run<'_> {
             .and(self.uncluttered(0))
             .and(self.no_drift())
             .and(require(fills, "the gas does not fill the box")))
-        .and(require(
-            self.record.readings.windows(2).all(is_slow),
-            "a wall moves too fast for the gas to stay in equilibrium",
-        ))
+        .and(require(self.readings.windows(2).all(is_slow), "a wall moves too fast for the gas to stay in equilibrium"))
     }
 
     /// The work of a slow change from the first box to the last. `kt` gives the temperature from the work so far.
@@ -77,17 +74,17 @@ impl Run<'_> {
             .and(require(held, "heat cannot leave quickly enough to keep the gas at the wall's temperature"));
         // PV over the first and the last eighth of the run.
         let ends = self
-            .record
             .edges
             .len()
             .checked_sub(5)
-            .map(|late| [&self.record.edges[..5], &self.record.edges[late..]])
+            .map(|late| [&self.edges[..5], &self.edges[late..]])
             .ok_or("the run is too short")?;
-        let product = |edges: &[Reading]| {
-            let of_block = |pair: &[Reading]| crate::measure::Interval::between(&pair[0], &pair[1]);
+        let product = |edges: &[&Reading]| {
+            let of_block = |pair: &[&Reading]| crate::measure::Interval::between(pair[0], pair[1]);
             edges.windows(2).map(of_block).map(|block| block.pressure * block.volume).sum::<f64>()
         };
-        let expected = |edges: &[Reading]| self.equilibrium(edges[2].container.size, kt).map(|gas| gas.compressibility);
+        let expected =
+            |edges: &[&Reading]| self.equilibrium(edges[2].container.size, kt).map(|gas| gas.compressibility);
         let ratio = holds.and_then(|()| Ok(expected(ends[1])? / expected(ends[0])?));
         Ok(vec![
             Figure::new("PV at the end, over PV at the start", Number, product(ends[1]) / product(ends[0]), ratio),
@@ -118,7 +115,7 @@ impl Run<'_> {
 
         // For each cycle the heat taken in and given off; and the time with the hot bath, plain and weighted by kT.
         let (mut heats, mut hot_time) = (vec![DVec2::ZERO; cycles], DVec2::ZERO);
-        for pair in self.record.readings.windows(2) {
+        for pair in self.readings.windows(2) {
             let (middle, time) = (0.5 * (pair[0].time + pair[1].time), pair[1].time - pair[0].time);
             let bath = baths[..baths.partition_point(|bath| bath.0 < middle)].last().and_then(|bath| bath.1);
             let Some(cycle) = heats.get_mut((middle / period) as usize) else { break };

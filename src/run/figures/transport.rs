@@ -214,7 +214,7 @@ impl Run<'_> {
             }
         }
         let blocks = |values: Vec<f64>| {
-            values.chunks(steps / 32).map(|block| block.iter().sum::<f64>() / block.len() as f64).collect()
+            values.chunks(steps / 32).map(|block| [block.iter().sum::<f64>() / block.len() as f64, 1.0]).collect()
         };
         let boltzmann = self.scene.units.boltzmann();
         let temperatures = squares.iter().map(|square| tracer.mass * square / (dimensions * boltzmann)).collect();
@@ -247,8 +247,7 @@ impl Run<'_> {
             (2.0 * self.model.kinds[kind].radius, if self.end.engine() == Engine::Gpu { 1e-7_f64 } else { 1e-15 });
         let figure = |((reversed, back), (_, atoms)): ((f64, f64), &(f64, Vec<Atom>))| {
             let pairs = |time: f64| {
-                self.record
-                    .readings
+                self.readings
                     .iter()
                     .rfind(|reading| reading.time <= time)
                     .map_or(0, |reading| reading.tally.pair_collisions)
@@ -315,27 +314,17 @@ impl Run<'_> {
     pub(super) fn haff(&self) -> Figures {
         let (model, kt, parts) = (self.model, self.first.thermal_energy(), &self.model.parts);
         let loss = 1.0 - parts.restitution * parts.restitution;
-        let only_pairs = model.kinds.len() == 1
-            && crate::model::Model {
-                parts: crate::model::Parts { restitution: 1.0, ..parts.clone() },
-                ..model.clone()
-            }
-            .is_plain();
-        let theory = (self
-            .no_actions()
-            .and(self.no_drift())
-            .and(require(only_pairs, "hits between equal atoms are not all that acts")))
-        .and(require(
-            model.container.size.max_element() * loss.sqrt() < 7.0 * self.free_path(kt),
-            "in a box this large the gas shears and clusters",
-        ))
-        .and(require(
-            self.last.thermal_energy() > 1e3 * model.kinds[0].mass * parts.rest_speed.powi(2),
-            "the guard against collapse has taken over",
-        ))
-        .and_then(|()| theory::equilibrium(model, kt))
-        .map(|gas| 2.0 * model.container.dimensions as f64 / (loss * 2.0 * gas.collision_rate / model.atoms() as f64))
-        .map(|cooling_time| (1.0 + self.last.time / cooling_time).powi(-2));
+        let theory = (self.no_actions().and(self.no_drift()))
+            .and(require(
+                model.container.size.max_element() * loss.sqrt() < 7.0 * self.free_path(kt),
+                "in a box this large the gas shears and clusters",
+            ))
+            .and(require(
+                self.last.thermal_energy() > 1e3 * model.kinds[0].mass * parts.rest_speed.powi(2),
+                "the guard against collapse has taken over",
+            ))
+            .and_then(|()| theory::cooling_time(model, kt))
+            .map(|cooling_time| (1.0 + self.last.time / cooling_time).powi(-2));
         Ok(vec![Figure::new("final temperature, over the first", Number, self.last.thermal_energy() / kt, theory)])
     }
 }

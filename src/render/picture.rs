@@ -1,0 +1,132 @@
+//! What a picture shows, and the same as the records that the shaders read.
+
+use glam::{DVec3, UVec2, Vec2};
+
+use super::{
+    Camera, Face, Line, Scenery,
+    palette::{self, Color, Theme},
+};
+use crate::{
+    gpu::records::{Frame, Look, Ribbon, Sheet},
+    grid,
+    model::{MAX_KINDS, Model, Obstacle, Sprite},
+    scene::Coloring,
+};
+
+/// A gas of this many atoms is drawn as a mist, once they are smaller than this radius in pixels.
+const MIST_ATOMS: usize = 50_000;
+const MIST_RADIUS: f32 = 0.9;
+/// The most cells of the mist. A larger picture shares each among several pixels.
+const MIST_CELLS: f32 = 2.2e6;
+
+pub struct Picture<'a> {
+    pub model: &'a Model,
+    pub sprites: &'a wgpu::Buffer,
+    pub scenery: &'a Scenery,
+    pub camera: &'a Camera,
+    pub theme: &'a Theme,
+    pub coloring: Coloring,
+    /// The share of the box's depth, around its middle, whose gas is shown.
+    pub slab: f64,
+    pub pixels: UVec2,
+    /// Scales the width of lines.
+    pub pixels_per_point: f32,
+}
+
+/// The least and the greatest z of a slab that is this share of the box's depth.
+pub fn slab_ends(model: &Model, share: f64) -> [f64; 2] {
+    let (middle, depth) = (model.container.origin.z + 0.5 * model.container.size.z, model.container.size.z);
+    if share < 1.0 {
+        [middle - 0.5 * share * depth, middle + 0.5 * share * depth]
+    } else {
+        [f64::NEG_INFINITY, f64::INFINITY]
+    }
+}
+
+fn packed([r, g, b]: Color, opacity: f64) -> u32 {
+    u32::from_le_bytes([r, g, b, (255.0 * opacity).round() as u8])
+}
+
+impl Picture<'_> {
+    fn scaled(&self, position: DVec3) -> [f32; 3] {
+        (position / self.camera.unit).as_vec3().into()
+    }
+
+    /// How many atoms are drawn as spheres. They are the first, and the rest are mist.
+    pub(super) fn spheres(&self, pixels: Vec2) -> usize {
+        let radius = self.camera.size_of(grid::ordinary_radius(self.model), pixels);
+        let is_mist = self.model.atoms() >= MIST_ATOMS && radius < MIST_RADIUS;
+        if is_mist { self.model.total(|kind| f64::from(kind.is_ball)) as usize } else { self.model.atoms() }
+    }
+
+    pub(super) fn ribbons(&self) -> Vec<Ribbon> {
+        let ribbon = |&Line { ends, color, opacity, width }: &Line| Ribbon {
+            start: self.scaled(ends[0]),
+            start_color: packed(color, opacity[0]),
+            end: self.scaled(ends[1]),
+            end_color: packed(color, opacity[1]),
+            width: width * self.pixels_per_point,
+            spare: [0; 3],
+        };
+        self.scenery.lines.iter().map(ribbon).collect()
+    }
+
+    pub(super) fn sheets(&self, behind: bool) -> Vec<Sheet> {
+        let sheet = |face: &Face| Sheet {
+            origin: self.scaled(face.origin),
+            color: packed(face.color, face.opacity),
+            size: self.scaled(face.size),
+            spare: 0,
+        };
+        self.scenery.faces.iter().filter(|face| face.is_behind == behind).map(sheet).collect()
+    }
+
+    pub(super) fn obstacles(&self) -> Vec<Sprite> {
+        let pegs = (self.model.kinds.len()..MAX_KINDS).zip(&self.model.parts.obstacles).filter(|(_, peg)| peg.present);
+        pegs.map(|(look, peg)| Sprite { position: self.scaled(peg.position), style: (look as u32) << 16 }).collect()
+    }
+
+    /// One for each kind, and then one for each obstacle.
+    pub(super) fn looks(&self) -> Vec<Look> {
+        let (model, theme) = (self.model, self.theme);
+        let look = |color: Color, radius: f64, is_plain: bool, is_gas: bool| Look {
+            color: palette::unit(color).into(),
+            radius: (radius / self.camera.unit) as f32,
+            is_plain: is_plain.into(),
+            is_gas: is_gas.into(),
+            spare: [0; 2],
+        };
+        let kinds = model.kinds.iter().enumerate().map(|(index, kind)| {
+            look(theme.species(model.color_of(index)), kind.radius, self.coloring == Coloring::Species, !kind.is_ball)
+        });
+        let obstacle =
+            |peg: &Obstacle| look(if peg.vanishes { theme.species(2) } else { theme.wall }, peg.radius, true, false);
+        kinds.chain(model.parts.obstacles.iter().map(obstacle)).collect()
+    }
+
+    pub(super) fn frame(&self, pixels: Vec2) -> Frame {
+        let (camera, aspect, atoms) = (self.camera, pixels.x / pixels.y, self.model.atoms() as f32);
+        let (fog_start, fog_depth) = camera.depth_range(aspect);
+        let cell = (pixels.element_product() / MIST_CELLS).sqrt().ceil().max(1.0);
+        let covered = camera.box_area() * (camera.pixels_per_unit(pixels) / cell).powi(2);
+        Frame {
+            view_from_world: camera.view_from_world(aspect).to_cols_array_2d(),
+            focus: camera.focus(aspect).into(),
+            pixels: pixels.into(),
+            background: palette::unit(self.theme.background).into(),
+            near: 0.1 * camera.distance(aspect),
+            speed_colors: self.theme.speeds.map(|color| palette::unit(color).extend(1.0).into()),
+            slab: slab_ends(self.model, self.slab).map(|z| (z / camera.unit).clamp(-1e9, 1e9) as f32),
+            fog_start,
+            fog_depth,
+            mist_cells: (pixels / cell).ceil().as_uvec2().into(),
+            // The mean of the gas covers about two thirds of what is behind it, so that thicker and thinner both show.
+            mist_gain: (1.3 * covered / (atoms * self.slab.min(1.0) as f32)).min(3.0),
+            // Under a pixel, atoms would blink as they moved. A few can be drawn larger still without hiding each other.
+            least_radius: (0.14 * pixels.y / atoms.sqrt()).clamp(1.1, 3.0 * self.pixels_per_point.max(1.0)),
+            first_mist: self.spheres(pixels) as u32,
+            atoms: self.model.atoms() as u32,
+            spare: [0; 2],
+        }
+    }
+}

@@ -1,0 +1,258 @@
+//! The files of a run: its folder of results, its checkpoints and its trajectories.
+
+use std::{
+    fs::File,
+    io::{Read, Seek, SeekFrom, Write},
+    path::{Path, PathBuf},
+};
+
+use serde::{Deserialize, Serialize};
+use web_time::{Duration, Instant};
+
+use super::{Event, Session, Summary};
+use crate::{
+    Error, Result,
+    output::{self, Chart, Format, Frame},
+    scene::Measurement,
+};
+
+const CHECKPOINT: &str = "checkpoint.gasbox";
+const SUMMARY: &str = "summary.json";
+const SCENE: &str = "scene.toml";
+const START: &str = "start.csv";
+/// What a folder holds besides those, and besides a table for each measurement. The plots are in a folder of their own.
+const RESULTS: [&str; 3] = ["series.csv", "speeds.csv", "final.xyz"];
+const PLOTS: &str = "plots";
+/// Unless told otherwise, a trajectory has this many frames after the first. It may not have more than the limit.
+const FRAMES: f64 = 100.0;
+const MAX_FRAMES: f64 = 1e8;
+
+/// What to write.
+#[derive(Clone, Debug, Default)]
+pub struct Files {
+    pub out: Option<PathBuf>,
+    /// The ending of each picks its format.
+    pub trajectories: Vec<PathBuf>,
+    /// The simulated time between their frames.
+    pub every: Option<f64>,
+    /// The wall-clock time between checkpoints in `out`.
+    pub checkpoint_every: Option<Duration>,
+    /// Whether files that exist may be replaced.
+    pub overwrite: bool,
+    /// The checkpoint that the run was resumed from.
+    pub resumed_from: Option<PathBuf>,
+}
+
+/// A trajectory as a checkpoint found it. Its length and the checksum of its end tell it from any other file.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Written {
+    every: f64,
+    /// The number of the next frame, which is due at that many times `every`.
+    next: u64,
+    bytes: u64,
+    check: u32,
+}
+
+/// The checksum of the last bytes before this place.
+fn check_before(file: &mut File, end: u64) -> std::io::Result<u32> {
+    let mut tail = vec![0; end.min(4096) as usize];
+    file.seek(SeekFrom::Start(end - tail.len() as u64))?;
+    file.read_exact(&mut tail).map(|()| crc32fast::hash(&tail))
+}
+
+fn exists(path: &Path) -> Error {
+    Error::input(format!("{} exists already", path.display()))
+        .with_help("choose another name, or pass --overwrite to replace it")
+}
+
+struct Trajectory {
+    path: PathBuf,
+    file: File,
+    format: Format,
+    written: Written,
+}
+
+impl Trajectory {
+    /// How much of a file belongs to a resumed run, if it is that run's.
+    fn continued(path: &Path, session: &Session) -> Option<Written> {
+        let mut file = File::open(path).ok().filter(|_| path.is_file())?;
+        let is_own = |own: &&Written| {
+            own.bytes > 0 && own.every > 0.0 && check_before(&mut file, own.bytes).is_ok_and(|check| check == own.check)
+        };
+        session.trajectories.iter().find(is_own).cloned()
+    }
+
+    fn open(path: &Path, written: Written) -> Result<Self> {
+        let open = || {
+            let mut file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
+            // Frames after the checkpoint are about to be written again.
+            if file.metadata()?.len() > written.bytes {
+                file.set_len(written.bytes)?;
+            }
+            file.seek(SeekFrom::Start(written.bytes)).map(|_| file)
+        };
+        Ok(Self {
+            file: open().map_err(|error| Error::output(path, error))?,
+            format: Format::of(path)?,
+            path: path.into(),
+            written,
+        })
+    }
+
+    /// A last frame that rounding would put just past the end is at the end.
+    fn next_time(&self, until: f64) -> f64 {
+        let time = self.written.next as f64 * self.written.every;
+        if time <= until * (1.0 + 1e-12) { time.min(until) } else { f64::INFINITY }
+    }
+
+    fn add(&mut self, frame: &Frame) -> std::io::Result<()> {
+        let mut file = std::io::BufWriter::with_capacity(1 << 20, &self.file);
+        frame.write(self.format, self.written.next, &mut file)?;
+        self.written.next += 1;
+        file.flush()
+    }
+
+    fn sync(&mut self) -> std::io::Result<Written> {
+        self.file.sync_data()?;
+        self.written.bytes = self.file.stream_position()?;
+        self.written.check = check_before(&mut self.file, self.written.bytes)?;
+        Ok(self.written.clone())
+    }
+}
+
+/// A run that writes its files as it goes.
+pub struct Recording {
+    pub session: Session,
+    files: Files,
+    trajectories: Vec<Trajectory>,
+    saved_at: Instant,
+}
+
+impl Recording {
+    /// Refuses before it changes anything, if a file is in the way.
+    pub fn new(session: Session, files: Files) -> Result<Self> {
+        let (now, until) = (session.simulation.time(), session.scene.until());
+        let every = files
+            .every
+            .or(session.trajectories.first().map(|own| own.every))
+            .unwrap_or(until / FRAMES)
+            .max(f64::MIN_POSITIVE);
+        if !files.trajectories.is_empty()
+            && (until > MAX_FRAMES * every || files.every.is_some_and(|every| every <= 0.0))
+        {
+            return Err(Error::input(format!(
+                "--every must be more than zero, and leave at most {MAX_FRAMES:e} frames"
+            )));
+        }
+        let stale = files.out.as_ref().map(|out| stale_results(out, &files)).transpose()?.unwrap_or_default();
+        let mut parts = Vec::new();
+        for (k, path) in files.trajectories.iter().enumerate() {
+            Format::of(path)?;
+            let own = Trajectory::continued(path, &session);
+            let is_result = files.out.iter().any(|out| RESULTS.iter().any(|name| out.join(name) == *path));
+            if is_result || files.trajectories[..k].contains(path) {
+                return Err(Error::input(format!("{} would be written twice", path.display())));
+            }
+            match own {
+                Some(own) if own.every != every => {
+                    return Err(Error::input("a trajectory that is continued keeps its --every"));
+                }
+                None if path.exists() && !files.overwrite => return Err(exists(path)),
+                _ => {
+                    parts.push(own.unwrap_or(Written { every, next: (now / every).ceil() as u64, bytes: 0, check: 0 }))
+                }
+            }
+        }
+        if let Some(out) = &files.out {
+            std::fs::create_dir_all(out).map_err(|error| Error::output(out, error))?;
+            stale.iter().try_for_each(|path| std::fs::remove_file(path).map_err(|error| Error::output(path, error)))?;
+            output::write_whole(&out.join(SCENE), session.scene.to_toml(Some(START)).as_bytes())?;
+            if session.scene.has_given_atoms() {
+                output::write_whole(&out.join(START), &output::start_csv(&session.scene, &session.scene.start()?))?;
+            }
+        }
+        let trajectories = files
+            .trajectories
+            .iter()
+            .zip(parts)
+            .map(|(path, own)| Trajectory::open(path, own))
+            .collect::<Result<_>>()?;
+        Ok(Self { session, files, trajectories, saved_at: Instant::now() })
+    }
+
+    /// Goes on for a moment of wall-clock time, and writes what is due. Returns whether the run has reached its end.
+    pub async fn step(&mut self, report: impl FnMut(Event)) -> Result<bool> {
+        let until = self.session.scene.until();
+        let next = self.trajectories.iter().map(|own| own.next_time(until)).fold(f64::INFINITY, f64::min);
+        let is_there = self.session.step(next, report).await?;
+        if is_there && next <= until {
+            let Session { scene, simulation, .. } = &self.session;
+            let frame =
+                Frame { scene, model: simulation.model(), atoms: &simulation.atoms().await?, time: simulation.time() };
+            for own in self.trajectories.iter_mut().filter(|own| own.next_time(until) == next) {
+                own.add(&frame).map_err(|error| Error::output(&own.path, error))?;
+            }
+        }
+        if self.files.checkpoint_every.is_some_and(|every| self.saved_at.elapsed() >= every) {
+            self.save().await?;
+        }
+        Ok(is_there && next > until)
+    }
+
+    /// Writes a checkpoint if there is a folder for it, and returns its path.
+    pub async fn save(&mut self) -> Result<Option<PathBuf>> {
+        let Some(path) = self.files.out.as_ref().map(|out| out.join(CHECKPOINT)) else { return Ok(None) };
+        let sync = |own: &mut Trajectory| own.sync().map_err(|error| Error::output(&own.path, error));
+        if !self.trajectories.is_empty() {
+            self.session.trajectories = self.trajectories.iter_mut().map(sync).collect::<Result<_>>()?;
+        }
+        self.session.save(&path).await?;
+        self.saved_at = Instant::now();
+        Ok(Some(path))
+    }
+
+    /// Call at the end. The summary is written last, so a folder that has one is whole.
+    pub async fn finish(&mut self) -> Result<Summary> {
+        self.save().await?;
+        let summary = self.session.summary().await?;
+        let Some(out) = &self.files.out else { return Ok(summary) };
+        let Session { scene, simulation, .. } = &self.session;
+        let write = |name: &str, bytes: &[u8]| output::write_whole(&out.join(name), bytes);
+        let frame =
+            Frame { scene, model: simulation.model(), atoms: &simulation.atoms().await?, time: simulation.time() };
+        output::write_with(&out.join("final.xyz"), |file| frame.write(Format::Xyz, 0, file))?;
+        write("speeds.csv", &output::speeds_csv(&summary.speeds, scene.units))?;
+        for &measurement in &scene.measure.wanted {
+            let own = summary.measurements.iter().filter(|own| own.0 == measurement).map(|own| &own.1);
+            let values = own.map(|own| (own.name.as_str(), own.quantity, [own.value, own.error, own.theory.ok()]));
+            write(&format!("{}.csv", measurement.name()), &output::values_csv(values, scene.units))?;
+        }
+        std::fs::create_dir_all(out.join(PLOTS)).map_err(|error| Error::output(out, error))?;
+        let mut charts = Vec::from_iter(Chart::of_speeds(&summary.speeds));
+        // A curve takes its measurement's file, whose single values are in the summary.
+        for table in summary.curves.iter().chain([&summary.series]) {
+            write(&format!("{}.csv", table.name), &output::table_csv(table, scene.units))?;
+            charts.extend(Chart::of_table(table));
+        }
+        for chart in charts {
+            write(&format!("{PLOTS}/{}.svg", chart.name), chart.to_svg(scene.units)?.as_bytes())?;
+        }
+        write(SUMMARY, format!("{:#}\n", serde_json::json!(summary)).as_bytes()).map(|()| summary)
+    }
+}
+
+/// The files of an earlier run that are to go, if they may.
+fn stale_results(out: &Path, files: &Files) -> Result<Vec<PathBuf>> {
+    let tables = Measurement::NAMES.iter().map(|named| format!("{}.csv", named.0));
+    let names = [SUMMARY, CHECKPOINT, SCENE, START].into_iter().chain(RESULTS).map(String::from).chain(tables);
+    let plots = std::fs::read_dir(out.join(PLOTS)).into_iter().flatten().flatten().map(|entry| entry.path());
+    let plots = plots.filter(|path| Chart::is_own_name(path));
+    let found: Vec<_> = names.map(|name| out.join(name)).chain(plots).filter(|path| path.exists()).collect();
+    let same = |a: &Path, b: &Path| a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b));
+    let is_own = files.resumed_from.as_ref().is_some_and(|from| same(from, &out.join(CHECKPOINT)));
+    match found.first() {
+        // A run that was interrupted goes on in its own folder.
+        Some(path) if !files.overwrite && !(is_own && !out.join(SUMMARY).exists()) => Err(exists(path)),
+        _ => Ok(found.into_iter().filter(|path| !(is_own && path.ends_with(CHECKPOINT))).collect()),
+    }
+}

@@ -1,0 +1,115 @@
+//! A measured run that can be stopped, saved and taken up again.
+
+use std::path::Path;
+
+use super::{Checkpoint, Event, Progress, Summary, checkpoint::Saving, files::Written};
+use crate::{Engine, Error, Gpu, Overrides, Result, Scene, Simulation, simulation::Saved, units::Quantity};
+
+/// What a command's `SCENE` names.
+pub enum Source {
+    Scene(Box<Scene>),
+    Checkpoint(Box<Checkpoint>),
+}
+
+impl Source {
+    /// Loads a built-in scene, a scene file or a checkpoint. Of a checkpoint, only the end can be overridden.
+    pub fn load(name: &str, overrides: &Overrides) -> Result<Self> {
+        if crate::scene::built_in(name).is_ok() || !Checkpoint::is_one(Path::new(name)) {
+            return Ok(Self::Scene(Box::new(Scene::load(name, overrides)?)));
+        }
+        if !overrides.set.is_empty() || overrides.seed.is_some() || overrides.atoms.is_some() {
+            return Err(Error::input("a checkpoint goes on as it was, so it takes no --set, --seed or --atoms")
+                .with_help("to change the scene, start one from the final.xyz beside it"));
+        }
+        let mut checkpoint = Checkpoint::read(Path::new(name))?;
+        if let Some(until) = &overrides.until {
+            checkpoint.scene = checkpoint.scene.with_until(until)?;
+        }
+        let (scene, earliest) = (&checkpoint.scene, checkpoint.time().max(checkpoint.scene.warm_up));
+        if scene.until() < earliest {
+            let earliest = scene.units.show(earliest, Quantity::Time);
+            return Err(Error::input(format!("--until counts from time 0, and this run cannot end before {earliest}")));
+        }
+        Ok(Self::Checkpoint(Box::new(checkpoint)))
+    }
+
+    pub fn scene(&self) -> &Scene {
+        match self {
+            Self::Scene(scene) => scene,
+            Self::Checkpoint(checkpoint) => &checkpoint.scene,
+        }
+    }
+
+    /// The scene and its simulation, at time 0 or at the checkpoint's, with a GPU that is already open or with none.
+    pub async fn simulation(self, engine: Engine, gpu: Option<&Gpu>) -> Result<(Scene, Simulation)> {
+        match self {
+            Self::Scene(scene) => {
+                Simulation::with_gpu(&scene, engine, gpu).await.map(|simulation| (*scene, simulation))
+            }
+            Self::Checkpoint(checkpoint) => {
+                let simulation = restore(&checkpoint.scene, checkpoint.simulation, engine, gpu).await?.0;
+                Ok((checkpoint.scene, simulation))
+            }
+        }
+    }
+}
+
+/// `Auto` keeps to the engine that was running, if it can.
+async fn restore(scene: &Scene, saved: Saved, engine: Engine, gpu: Option<&Gpu>) -> Result<(Simulation, bool)> {
+    let engine = match (engine, gpu) {
+        (Engine::Auto, None) => Engine::Cpu,
+        (Engine::Auto, Some(_)) => saved.engine,
+        (named, _) => named,
+    };
+    Simulation::restore(saved, scene.actions(), engine.choose(scene, gpu)?.0).await
+}
+
+pub struct Session {
+    pub scene: Scene,
+    pub simulation: Simulation,
+    progress: Progress,
+    /// Set if it was resumed: whether it goes on bit for bit as the unbroken run would have.
+    pub is_exact: Option<bool>,
+    pub(super) trajectories: Vec<Written>,
+}
+
+impl Session {
+    /// Starts or resumes a run, and opens a GPU if it needs one.
+    pub async fn new(source: Source, engine: Engine) -> Result<Self> {
+        match source {
+            Source::Scene(scene) => {
+                let mut simulation = Simulation::for_run(&scene, engine).await?;
+                let progress = Progress::new(&scene, &mut simulation).await?;
+                Ok(Self { scene: *scene, simulation, progress, is_exact: None, trajectories: Vec::new() })
+            }
+            Source::Checkpoint(checkpoint) => {
+                let Checkpoint { scene, simulation, mut progress, trajectories } = *checkpoint;
+                let gpu = match (engine, simulation.engine) {
+                    (Engine::Gpu, _) => Some(Gpu::open().await?),
+                    (Engine::Auto, Engine::Gpu) => Gpu::open().await.ok(),
+                    _ => None,
+                };
+                let (simulation, is_exact) = restore(&scene, simulation, engine, gpu.as_ref()).await?;
+                progress.plan(&scene, &simulation)?;
+                Ok(Self { scene, simulation, progress, is_exact: Some(is_exact), trajectories })
+            }
+        }
+    }
+
+    /// Goes on towards time `to`, or the scene's end if that is sooner, for a fifth of a second at most.
+    /// Returns whether it is there.
+    pub async fn step(&mut self, to: f64, mut report: impl FnMut(Event)) -> Result<bool> {
+        self.progress.step(&self.scene, &mut self.simulation, to.min(self.scene.until()), &mut report).await
+    }
+
+    /// Call at the scene's end.
+    pub async fn summary(&mut self) -> Result<Summary> {
+        self.progress.summary(&self.scene, &mut self.simulation).await
+    }
+
+    /// Writes a checkpoint. If that fails, the file is left as it was.
+    pub async fn save(&mut self, path: &Path) -> Result<()> {
+        let (simulation, trajectories) = (self.simulation.save().await?, self.trajectories.clone());
+        Saving { scene: &self.scene, simulation, progress: &self.progress, trajectories }.write(path)
+    }
+}

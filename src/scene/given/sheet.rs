@@ -1,0 +1,156 @@
+//! Reads atoms from a CSV file, as a spreadsheet saves it.
+
+use std::io::Read;
+
+use glam::DVec3;
+
+use super::AtomTable;
+use crate::units::{Quantity, Units};
+
+const MAX_BYTES: u64 = 2 << 30;
+/// A title and notes may fill this many rows above the header.
+const MAX_PREAMBLE: usize = 50;
+
+/// The numeric columns, and other names that people give them, with all but letters left out.
+const COLUMNS: [(&[&str], Quantity); 9] = [
+    (&["x", "posx", "positionx", "xposition"], Quantity::Length),
+    (&["y", "posy", "positiony", "yposition"], Quantity::Length),
+    (&["z", "posz", "positionz", "zposition"], Quantity::Length),
+    (&["vx", "velx", "velocityx", "xvelocity"], Quantity::Speed),
+    (&["vy", "vely", "velocityy", "yvelocity"], Quantity::Speed),
+    (&["vz", "velz", "velocityz", "zvelocity"], Quantity::Speed),
+    (&["mass", "m"], Quantity::Mass),
+    (&["radius", "r"], Quantity::Length),
+    (&["diameter"], Quantity::Length),
+];
+const SPECIES: &[&str] = &["species", "gas", "element", "type"];
+
+/// A header such as `v_x (m/s)`, `x [nm]` or `x / nm`, as its name and its unit.
+fn heading(text: &str) -> (String, &str) {
+    let (name, unit) = text.split_once(['(', '[', '/']).unwrap_or((text, ""));
+    let name = name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect();
+    (name, unit.trim().trim_end_matches([')', ']']).trim())
+}
+
+fn rows(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
+    csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(text.as_bytes())
+}
+
+struct Header {
+    /// For each of `COLUMNS` that is there: its place, its unit, and that unit's size.
+    numbers: [Option<(usize, String, f64)>; 9],
+    species: Option<usize>,
+    width: usize,
+}
+
+impl Header {
+    /// `None` if the row does not name x and y.
+    fn new(row: &csv::StringRecord, units: Units) -> Result<Option<Self>, String> {
+        let headings: Vec<_> = row.iter().map(heading).collect();
+        let find = |names: &[&str]| {
+            let mut places = (0..headings.len()).filter(|&at| names.contains(&&*headings[at].0));
+            let first = places.next();
+            places.next().map_or(Ok(first), |_| Err(format!("two columns are headed `{}`", names[0])))
+        };
+        if find(COLUMNS[0].0)?.and(find(COLUMNS[1].0)?).is_none() {
+            return Ok(None);
+        }
+        let mut numbers: [_; 9] = Default::default();
+        for (found, (names, quantity)) in numbers.iter_mut().zip(COLUMNS) {
+            let Some(at) = find(names)? else { continue };
+            let unit = Some(headings[at].1).filter(|unit| !unit.eq_ignore_ascii_case("reduced")).unwrap_or_default();
+            *found = Some((at, unit.to_string(), units.parse(&format!("1 {unit}"), quantity)?));
+        }
+        let has = |column: usize| numbers[column].is_some();
+        if (3..6).any(has) && (0..3).any(|axis| has(axis) != has(3 + axis)) {
+            return Err("each of the columns x, y and z that is there needs its vx, vy or vz, if any has one".into());
+        }
+        Ok(Some(Self { numbers, species: find(SPECIES)?, width: row.len() }))
+    }
+
+    fn add(
+        &self,
+        row: &csv::StringRecord,
+        decimal_comma: bool,
+        units: Units,
+        table: &mut AtomTable,
+    ) -> Result<(), String> {
+        if row.iter().skip(self.width).any(|cell| !cell.trim().is_empty()) {
+            return Err("it has more cells than the header; a decimal comma needs semicolons between the cells".into());
+        }
+        let mut values = [None; 9];
+        for ((value, column), (names, quantity)) in values.iter_mut().zip(&self.numbers).zip(COLUMNS) {
+            let Some((at, unit, size)) = column else { continue };
+            let cell = row.get(*at).unwrap_or_default().trim();
+            let cell = if decimal_comma { cell.replace(',', ".").into() } else { std::borrow::Cow::from(cell) };
+            // Most cells are plain numbers, which need no look for a unit.
+            let plain = cell.parse::<f64>().ok().filter(|value| value.is_finite()).map(|value| value * size);
+            let is_bare = || units.parse(&cell, Quantity::Number).is_ok();
+            let typed = || {
+                if is_bare() { units.parse(&format!("{cell} {unit}"), quantity) } else { units.parse(&cell, quantity) }
+            };
+            *value = Some(plain.map_or_else(typed, Ok).map_err(|why| format!("`{}`: {why}", names[0]))?);
+        }
+        let [x, y, z, vx, vy, vz, mass, radius, diameter] = values;
+        if [mass, radius, diameter].into_iter().flatten().any(|size| size <= 0.0) {
+            return Err("a mass or a size must be more than zero".into());
+        }
+        table.positions.push(DVec3::from([x, y, z].map(Option::unwrap_or_default)));
+        table.velocities.extend(vx.map(|_| DVec3::from([vx, vy, vz].map(Option::unwrap_or_default))));
+        table.masses.extend(mass);
+        table.radii.extend(radius.or(diameter.map(|diameter| 0.5 * diameter)));
+        self.species.map_or(Ok(()), |at| table.push_label(row.get(at).unwrap_or_default().trim()))
+    }
+
+    /// Whether commas surely mark decimals: no number has a point, and some comma cannot mark thousands.
+    fn has_decimal_commas(&self, rows: impl Iterator<Item = csv::StringRecord>) -> bool {
+        let mut is_sure = false;
+        for row in rows {
+            for cell in self.numbers.iter().flatten().filter_map(|column| row.get(column.0)) {
+                if cell.contains('.') {
+                    return false;
+                }
+                is_sure |= cell.split_once(',').is_some_and(|(whole, rest)| {
+                    rest.chars().take_while(char::is_ascii_digit).count() != 3
+                        || whole.trim().trim_start_matches(['-', '+']) == "0"
+                });
+            }
+        }
+        is_sure
+    }
+}
+
+pub fn read(file: impl Read, units: Units) -> Result<AtomTable, String> {
+    let text = std::io::read_to_string(file.take(MAX_BYTES + 1)).map_err(|error| match error.kind() {
+        std::io::ErrorKind::InvalidData => "it is not UTF-8 text: save it as \"CSV UTF-8\"".into(),
+        _ => error.to_string(),
+    })?;
+    if text.len() as u64 > MAX_BYTES {
+        return Err(format!("it is larger than a CSV file may be: {} GiB", MAX_BYTES >> 30));
+    }
+    let at = |row: &csv::StringRecord| {
+        let line = row.position().map_or(0, csv::Position::line);
+        move |why: String| format!("line {line}: {why}")
+    };
+    for delimiter in *b",;\t" {
+        let (mut reader, mut row) = (rows(&text, delimiter), csv::StringRecord::new());
+        let mut next = |row: &mut csv::StringRecord| reader.read_record(row).map_err(|error| error.to_string());
+        for preamble in 1..=MAX_PREAMBLE {
+            let Some(header) =
+                next(&mut row)?.then(|| Header::new(&row, units).map_err(at(&row))).transpose()?.flatten()
+            else {
+                continue;
+            };
+            let decimal_comma =
+                header.has_decimal_commas(rows(&text, delimiter).into_records().flatten().skip(preamble));
+            let mut table = AtomTable::default();
+            while next(&mut row)? {
+                if row.iter().any(|cell| !cell.trim().is_empty()) && !row[0].starts_with('#') {
+                    header.add(&row, decimal_comma, units, &mut table).map_err(at(&row))?;
+                }
+            }
+            return if table.positions.is_empty() { Err("it has a header, and no atoms".into()) } else { Ok(table) };
+        }
+    }
+    Err("it has no header row that names the columns x, y, z, vx, vy and vz".into())
+}

@@ -1,0 +1,210 @@
+//! What is known about the run on show: its latest frame, its trails, its past and its running averages.
+
+use super::run::{Frame, RunInfo};
+use crate::{
+    measure::{self, Interval},
+    model::{Model, Reading, SLABS, SPEED_BINS, SURFACES},
+    render::Trails,
+    theory::{self, Profiles, Theory},
+};
+
+/// Averages of a changing gas cover between one and two times this many flights of an atom.
+const RECENT_FLIGHTS: f64 = 2.0;
+/// When the past holds this many moments, every other one is dropped.
+const MOST_MOMENTS: usize = 1600;
+/// The balls whose speeds are kept.
+const PLOTTED_BALLS: usize = 7;
+/// Seconds in which the flash of a wall fades, and over which its hits are counted to make each one fainter.
+const FLASH: f64 = 0.25;
+const BUSY: f64 = 1.0;
+
+/// One moment of the past.
+pub struct Moment {
+    pub reading: Reading,
+    /// For each atom, over k, from that of the gas in equilibrium at its first temperature and volume.
+    pub entropy: f64,
+    /// What the equation of state gives for its temperature and its box. NaN if there is none.
+    pub expected_pressure: f64,
+    /// The mean kT of the thermal walls. NaN if there are none.
+    pub bath: f64,
+    pub ball_speeds: Vec<f64>,
+}
+
+/// The mean contents of one slab.
+#[derive(Clone, Default)]
+pub struct MeanSlab {
+    pub counts: Vec<f64>,
+    pub thermal_totals: [f64; 2],
+}
+
+pub struct Live {
+    pub info: RunInfo,
+    pub now: Reading,
+    pub model: Model,
+    pub histogram_energy: f64,
+    pub sprites: wgpu::Buffer,
+    pub trails: Trails,
+    pub past: Vec<Moment>,
+    /// The least time between moments of the past. The last one is always the present.
+    gap: f64,
+    pub start: Reading,
+    /// Where the averages begin, and where they will begin next if the gas is changing.
+    baseline: Reading,
+    recent: Reading,
+    /// For each species, the mean count in each bin.
+    pub mean_speeds: Vec<[f64; SPEED_BINS]>,
+    speeds_since: f64,
+    pub mean_slabs: Vec<MeanSlab>,
+    slabs_since: f64,
+    /// Whether anybody has laid hands on the gas.
+    pub is_touched: bool,
+    /// For each surface: how brightly it glows, and its recent hits.
+    pub glow: [f64; SURFACES],
+    recent_hits: [f64; SURFACES],
+}
+
+/// The share of a running average that is kept when it goes on from `before` to `now`. Each moment is weighted by
+/// its time squared, which forgets the start and still averages over ever more of the run.
+fn kept(since: f64, before: f64, now: f64) -> f64 {
+    if now > since { ((before - since) / (now - since)).powi(3) } else { 0.0 }
+}
+
+impl Live {
+    pub fn new(info: RunInfo, frame: Frame) -> Self {
+        let reading = &frame.reading;
+        let mut live = Self {
+            info,
+            start: reading.clone(),
+            baseline: reading.clone(),
+            recent: reading.clone(),
+            now: reading.clone(),
+            model: frame.model.clone(),
+            histogram_energy: frame.histogram_energy,
+            sprites: frame.sprites.clone(),
+            trails: Trails::default(),
+            past: Vec::new(),
+            gap: 0.0,
+            mean_speeds: vec![[0.0; SPEED_BINS]; reading.speeds.len()],
+            speeds_since: reading.time,
+            mean_slabs: vec![MeanSlab { counts: vec![0.0; reading.speeds.len()], ..MeanSlab::default() }; SLABS],
+            slabs_since: reading.time,
+            is_touched: false,
+            glow: [0.0; SURFACES],
+            recent_hits: [0.0; SURFACES],
+        };
+        live.update(frame);
+        live
+    }
+
+    pub fn restart_averages(&mut self) {
+        (self.baseline, self.recent) = (self.now.clone(), self.now.clone());
+        (self.speeds_since, self.slabs_since) = (self.now.time, self.now.time);
+        self.mean_speeds = self.now.speeds.iter().map(|bins| bins.map(|count| count as f64)).collect();
+    }
+
+    pub fn update(&mut self, mut frame: Frame) {
+        self.trails.extend(std::mem::take(&mut frame.corners));
+        self.trails.keep(&frame.trail_ids);
+        self.average(&frame);
+        let hits = frame.reading.tally.since(&self.now.tally).wall_collisions.map(|hits| hits as f64);
+        for ((glow, recent), hits) in self.glow.iter_mut().zip(&mut self.recent_hits).zip(hits) {
+            // The more often a wall is hit, the less it flashes, so that a gas does not make it flicker.
+            *recent += hits;
+            *glow = (*glow + hits / recent.max(1.0).powf(1.4)).min(1.0);
+        }
+        let is_rebinned =
+            std::mem::replace(&mut self.histogram_energy, frame.histogram_energy) != frame.histogram_energy;
+        self.remember(&frame);
+        (self.now, self.sprites, self.model) = (frame.reading, frame.sprites, frame.model);
+        if is_rebinned {
+            self.restart_averages();
+        }
+        // An average over the whole of a run that changes would say nothing about the present.
+        if self.thermal_energy().is_err()
+            && self.now.time > self.recent.time + RECENT_FLIGHTS * self.info.scene.flight_time()
+        {
+            self.baseline = std::mem::replace(&mut self.recent, self.now.clone());
+            self.speeds_since = self.baseline.time;
+        }
+    }
+
+    /// Lets so many seconds pass for the eye.
+    pub fn fade(&mut self, seconds: f64) {
+        self.glow.iter_mut().for_each(|glow| *glow *= (-seconds / FLASH).exp());
+        self.recent_hits.iter_mut().for_each(|hits| *hits *= (-seconds / BUSY).exp());
+    }
+
+    fn average(&mut self, frame: &Frame) {
+        let (before, now, scene) = (self.now.time, frame.reading.time, &self.info.scene);
+        let share = kept(self.speeds_since, before, now);
+        for (mean, count) in self.mean_speeds.iter_mut().flatten().zip(frame.reading.speeds.iter().flatten()) {
+            *mean = share * *mean + (1.0 - share) * *count as f64;
+        }
+        let mut share = kept(self.slabs_since, before, now);
+        if self.profiles().is_err() {
+            // A profile that changes is smoothed just enough to calm the noise of few atoms.
+            let crossing = self.model.container.size[scene.measure.profile_axis] / scene.typical_speed();
+            share = share.min((-(now - before) / (crossing * (150.0 / self.model.atoms() as f64).min(0.15))).exp());
+        }
+        let blend = |mean: &mut f64, value: f64| *mean = share * *mean + (1.0 - share) * value;
+        for (mean, slab) in self.mean_slabs.iter_mut().zip(&frame.slabs) {
+            mean.counts.iter_mut().zip(&slab.counts).for_each(|(mean, &count)| blend(mean, count as f64));
+            let totals = slab.thermal_totals(self.model.container.dimensions);
+            mean.thermal_totals.iter_mut().zip(totals).for_each(|(mean, total)| blend(mean, total));
+        }
+    }
+
+    fn remember(&mut self, Frame { reading, model, slabs, histogram_energy, .. }: &Frame) {
+        let half_dimensions = 0.5 * model.container.dimensions as f64;
+        let entropy = match slabs.is_empty() {
+            true => f64::NAN,
+            false => measure::entropy(&reading.speeds, slabs, &model.container) - self.start.container.volume().ln(),
+        };
+        let is_even = model.parts.gravity == glam::DVec3::ZERO && !model.parts.plates.iter().any(|plate| plate.present);
+        let expected = is_even.then(|| theory::equilibrium(model, reading.thermal_energy()).ok()).flatten();
+        let speed = |id: usize| {
+            self.trails.head(id as u32, &model.container, reading.time).map_or(f64::NAN, |head| head.velocity.length())
+        };
+        let baths = || model.parts.walls.iter().filter_map(|wall| wall.thermal_energy);
+        let moment = Moment {
+            reading: Reading { speeds: Vec::new(), ..*reading },
+            entropy: entropy + half_dimensions * (histogram_energy / self.start.thermal_energy()).ln(),
+            expected_pressure: expected.map_or(f64::NAN, |gas| gas.pressure),
+            bath: baths().sum::<f64>() / baths().count() as f64,
+            ball_speeds: self.plotted_balls().map(speed).collect(),
+        };
+        if matches!(&self.past[..], [.., before, last] if last.reading.time - before.reading.time <= self.gap) {
+            self.past.pop();
+        }
+        self.past.push(moment);
+        if self.past.len() > MOST_MOMENTS {
+            self.past = std::mem::take(&mut self.past).into_iter().step_by(2).collect();
+            self.gap = (reading.time - self.start.time) / self.past.len() as f64;
+        }
+    }
+
+    /// The first balls and the last, which in a row or before a target are the ones that matter.
+    pub fn plotted_balls(&self) -> impl Iterator<Item = usize> {
+        let balls = self.info.scene.balls();
+        (0..balls).filter(move |&id| id + 1 < PLOTTED_BALLS || id + 1 == balls)
+    }
+
+    /// The averages so far, once some time has passed.
+    pub fn averages(&self) -> Option<Interval> {
+        (self.now.time > self.baseline.time).then(|| Interval::between(&self.baseline, &self.now))
+    }
+
+    /// The thermal energy that theory starts from, if there is one.
+    pub fn thermal_energy(&self) -> Theory {
+        crate::run::equilibrium_energy(&self.info.scene, &self.model, &self.now, self.now.time)
+    }
+
+    /// The steady state across the box, if the gas is left alone to find it.
+    pub fn profiles(&self) -> Theory<Profiles> {
+        let scene = &self.info.scene;
+        match scene.is_left_alone() || self.thermal_energy().is_ok() {
+            true => theory::profiles(&self.model, scene.measure.profile_axis, self.now.thermal_energy()),
+            false => Err("the gas is changing"),
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! A simulation that hands out frames: all that is needed to show one moment of it.
+//!
+//! Frames take turns with two buffers of sprites, so the one on show is never written.
+
+use crate::{
+    Error, Gpu, Result, Scene, Simulation,
+    model::{Corner, Model, Reading, Slab, Sprite},
+    render,
+    units::grouped,
+};
+
+/// Up to this many balls are all followed, so that each can have an arrow and a label.
+const FOLLOWED_BALLS: usize = 64;
+
+/// One moment of a run.
+pub struct Frame {
+    pub reading: Reading,
+    pub model: Model,
+    /// The kT by which the reading's speeds are binned.
+    pub histogram_energy: f64,
+    /// Empty for a scene of mechanics.
+    pub slabs: Vec<Slab>,
+    pub trail_ids: Vec<u32>,
+    pub corners: Vec<Corner>,
+    pub sprites: wgpu::Buffer,
+}
+
+/// What stays the same throughout a run.
+#[derive(Clone)]
+pub struct RunInfo {
+    pub scene: Scene,
+    /// A line about the engine.
+    pub running_on: String,
+    /// The speed at the end of the colour scale.
+    pub top_speed: f64,
+    /// The balls that are followed though they are to leave no trail.
+    pub trailless: Vec<u32>,
+}
+
+pub struct Run {
+    pub gpu: Gpu,
+    pub info: RunInfo,
+    sprites: [wgpu::Buffer; 2],
+}
+
+/// Refuses more atoms than can be drawn.
+pub fn check_drawable(gpu: &Gpu, atoms: usize) -> Result<()> {
+    let most = gpu.largest_buffer() / size_of::<Sprite>() as u64;
+    let message =
+        || format!("the memory of {} can draw {} atoms, not {}", gpu.name(), grouped(most), grouped(atoms as u64));
+    if atoms as u64 <= most { Ok(()) } else { Err(Error::input(message())) }
+}
+
+impl Run {
+    pub async fn new(gpu: &Gpu, scene: Scene, simulation: &mut Simulation) -> Result<Self> {
+        let model = scene.model();
+        let running_on = match (simulation.gpu(), simulation.why_cpu()) {
+            (Some(gpu), _) => format!("GPU engine on {}", gpu.name()),
+            (None, Some(why)) => format!("CPU engine: {why}"),
+            (None, None) => "CPU engine".into(),
+        };
+        // Three thermal speeds of the lightest atoms leave only a few percent of them off the scale.
+        let lightest = model.range(|kind| kind.mass).map_or(1.0, |range| range.0);
+        let top_speed = match scene.is_mechanics() {
+            true => {
+                let fastest = (0..scene.balls())
+                    .filter_map(|id| scene.ball(id))
+                    .map(|ball| ball.velocity.length())
+                    .fold(0.0, f64::max);
+                1.15 * fastest.hypot(model.driving_speed())
+            }
+            false => (3.0 * (scene.thermal_energy() / lightest).sqrt())
+                .max(2.0 * model.parts.closing_speed())
+                .max(model.driving_speed()),
+        };
+
+        let mut followed: Vec<_> = simulation.trails().iter().map(|trail| trail.0).collect();
+        let balls = if scene.balls() <= FOLLOWED_BALLS && simulation.time() == 0.0 { scene.balls() as u32 } else { 0 };
+        let mut trailless: Vec<_> = (0..balls).filter(|id| !followed.contains(id)).collect();
+        trailless.truncate(crate::model::MAX_TRAILS - followed.len());
+        followed.extend(&trailless);
+        if simulation.time() > 0.0 {
+            // The trails of a run that is taken up begin here.
+            simulation.set_trails(&[]).await?;
+            simulation.take_corners();
+        }
+        if !trailless.is_empty() || simulation.time() > 0.0 {
+            simulation.set_trails(&followed).await?;
+        }
+        let sprites = [(); 2].map(|()| render::sprite_buffer(gpu, model.atoms()));
+        let top_speed = if top_speed > 0.0 { top_speed } else { 1.0 };
+        Ok(Self { gpu: gpu.clone(), info: RunInfo { scene, running_on, top_speed, trailless }, sprites })
+    }
+
+    pub async fn frame(&mut self, simulation: &mut Simulation) -> Result<Frame> {
+        let (gpu, scene, atoms) = (&self.gpu, &self.info.scene, simulation.model().atoms());
+        self.sprites.swap(0, 1);
+        if self.sprites[0].size() < (atoms * size_of::<Sprite>()) as u64 {
+            check_drawable(gpu, atoms)?;
+            self.sprites[0] = render::sprite_buffer(gpu, atoms);
+        }
+        simulation.pose(gpu, &self.sprites[0], self.info.top_speed);
+        let mut reading = simulation.read().await?;
+        // The bins follow a gas that is heated or cooled.
+        if !(0.5..1.5).contains(&(reading.thermal_energy() / simulation.histogram_energy())) {
+            simulation.set_histogram_energy(reading.thermal_energy());
+            reading = simulation.read().await?;
+        }
+        let slabs =
+            if scene.is_mechanics() { Vec::new() } else { simulation.slabs(scene.measure.profile_axis).await? };
+        gpu.check()?;
+        Ok(Frame {
+            reading,
+            model: simulation.model().clone(),
+            histogram_energy: simulation.histogram_energy(),
+            slabs,
+            trail_ids: simulation.trail_ids().collect(),
+            corners: simulation.take_corners(),
+            sprites: self.sprites[0].clone(),
+        })
+    }
+}

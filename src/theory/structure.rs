@@ -1,0 +1,114 @@
+//! Where the atoms of a gas are, around each other and across the box, and how quickly they wander.
+
+use std::f64::consts::PI;
+
+use super::{Theory, bulk, mean_free_time};
+use crate::model::{Kind, Model, SLABS};
+
+/// Steps of g(r) in one diameter.
+const STEPS: usize = 256;
+/// The profiles are those of an ideal gas, which is off by about four times the packing.
+const THIN: f64 = 0.025;
+
+/// g(r) of equal spheres up to `range` diameters, as a function of the distance in diameters:
+/// Percus and Yevick's, with the correction of Verlet and Weis.
+pub fn pair_correlation(packing: f64, range: f64) -> impl Fn(f64) -> f64 {
+    let eta = packing - packing * packing / 16.0;
+    let diameter = (eta / packing).cbrt();
+    let (a, b) = ((1.0 + 2.0 * eta) / (1.0 - eta).powi(2), -1.5 * eta / (1.0 - eta).powi(2));
+    let step = 1.0 / STEPS as f64;
+    let q = |k: usize| 0.5 * a * ((k as f64 * step).powi(2) - 1.0) + b * (k as f64 * step - 1.0);
+    // Baxter's equation gives r h(r) from its values within one diameter before. They are held at the middles of steps.
+    let mut rh: Vec<f64> = (0..STEPS).map(|k| -(k as f64 + 0.5) * step).collect();
+    for k in STEPS..((range / diameter + 0.1) * STEPS as f64) as usize {
+        let earlier: f64 = (1..STEPS).map(|back| rh[k - back] * q(back)).sum();
+        rh.push(12.0 * eta * step * earlier / (1.0 - 6.0 * eta * step * q(0)));
+    }
+    let bump = 0.75 * eta * eta * (1.0 - 0.7117 * eta - 0.114 * eta * eta) / (1.0 - eta).powi(4);
+    let decay = 24.0 * bump / (eta * (a + b));
+    move |r: f64| {
+        let place = (r / diameter * STEPS as f64 - 0.5).max(STEPS as f64);
+        let Some(&[low, high]) = rh.get(place as usize..).and_then(<[f64]>::first_chunk).filter(|_| r >= 1.0) else {
+            return if r < 1.0 { 0.0 } else { 1.0 };
+        };
+        let correction = bump / r * (-decay * (r - 1.0)).exp() * (decay * (r - 1.0)).cos();
+        1.0 + (low + (high - low) * place.fract()) * diameter / r + correction
+    }
+}
+
+/// Enskog's coefficient of self-diffusion, with Chapman's correction for spheres.
+pub fn diffusion(model: &Model, kt: f64) -> Theory {
+    let (&[Kind { mass, radius, count, .. }], 3) = (&model.kinds[..], model.container.dimensions) else {
+        return Err("it takes one gas of spheres");
+    };
+    if model.packing() > 0.02 {
+        return Err("Enskog's theory leaves out the flow around an atom, which adds up to a third in a dense gas");
+    }
+    let density = count as f64 / model.container.volume();
+    Ok(1.019 * 3.0 / (32.0 * density * radius * radius * bulk::contact_value(model.packing(), 3))
+        * (kt / (PI * mass)).sqrt())
+}
+
+/// The steady state of a gas in each slab across an axis.
+pub struct Profiles {
+    pub thermal_energy: [f64; SLABS],
+    /// For each species, in atoms for each unit of volume.
+    pub densities: Theory<Vec<[f64; SLABS]>>,
+}
+
+/// What a gas settles to between still walls. Its kT is `kt`, unless the two walls across the axis are thermal.
+pub fn profiles(model: &Model, axis: usize, kt: f64) -> Theory<Profiles> {
+    let (container, parts) = (&model.container, &model.parts);
+    let mut rest = model.clone();
+    rest.parts.gravity[axis] = 0.0;
+    rest.parts.walls.iter_mut().for_each(|wall| wall.thermal_energy = None);
+    if !rest.is_plain() {
+        return Err("forces, losses, partitions or moving walls act on the gas");
+    }
+    let baths = || parts.walls.iter().filter_map(|wall| wall.thermal_energy);
+    let (length, gravity) = (container.size[axis], parts.gravity[axis]);
+    let middle = |slab: usize| (slab as f64 + 0.5) * length / SLABS as f64;
+    let thermal_energy = match [2 * axis, 2 * axis + 1].map(|side| parts.walls[side].thermal_energy) {
+        _ if baths().zip(baths().skip(1)).all(|(a, b)| a == b) => [baths().next().unwrap_or(kt); SLABS],
+        [Some(low), Some(high)] if baths().count() == 2 && gravity == 0.0 && container.dimensions == 3 => {
+            // The conductivity goes as √T, and the temperature jumps at each wall as if that were 2.13 free paths further.
+            let mean = 0.5 * (low + high);
+            let speed = (8.0 * mean * model.atoms() as f64 / (PI * model.total(|kind| kind.mass))).sqrt();
+            let jump = 2.13 * speed * mean_free_time(model, mean);
+            if length < 3.5 * jump {
+                return Err("the thermal walls are too few free paths apart");
+            }
+            let along = |slab: usize| (middle(slab) + jump) / (length + 2.0 * jump);
+            std::array::from_fn(|slab| (low.powf(1.5) + (high.powf(1.5) - low.powf(1.5)) * along(slab)).powf(2.0 / 3.0))
+        }
+        _ => return Err("heat flows between the walls"),
+    };
+
+    let (mut densities, width) = (vec![[0.0; SLABS]; model.species()], length / SLABS as f64);
+    let mut packings = [0.0; SLABS];
+    for kind in model.present() {
+        let margin = if container.periodic[axis] { 0.0 } else { kind.radius };
+        let weight = |slab: usize| {
+            let (low, high) =
+                ((middle(slab) - 0.5 * width).max(margin), (middle(slab) + 0.5 * width).min(length - margin));
+            // Heights count from the floor, so that the exponential cannot overflow.
+            let (pull, floor) =
+                (kind.mass * gravity / thermal_energy[slab], if gravity > 0.0 { length - margin } else { margin });
+            let room = if pull == 0.0 {
+                high - low
+            } else {
+                ((pull * (high - floor)).exp() - (pull * (low - floor)).exp()) / pull
+            };
+            room.max(0.0) / thermal_energy[slab]
+        };
+        let total: f64 = (0..SLABS).map(weight).sum();
+        for slab in 0..SLABS {
+            let density = kind.count as f64 * weight(slab) / total * SLABS as f64 / container.volume();
+            densities[kind.species][slab] += density;
+            packings[slab] += density * crate::model::ball_volume(kind.radius, container.dimensions);
+        }
+    }
+    let is_known = container.periodic[axis] || packings.iter().all(|&packing| packing < THIN);
+    let densities = if is_known { Ok(densities) } else { Err("so dense a gas forms layers along the walls") };
+    Ok(Profiles { thermal_energy, densities })
+}

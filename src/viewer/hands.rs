@@ -1,0 +1,237 @@
+//! Hands on the gas: the panel of things to change, and how far each may go.
+
+use egui::{DragValue, RichText, Slider, Ui};
+use glam::DVec3;
+
+use super::{Viewer, commands::Command, worker::Request};
+use crate::{
+    model::{Action, SIDES, outward},
+    scene::BallStart,
+    units::Quantity,
+};
+
+/// A piston stops at this packing of spheres or of disks, and goes out no further than this many times its first length.
+const DENSEST: [f64; 2] = [0.7, 0.45];
+const LONGEST: f64 = 1.25;
+/// It takes this many seconds to reach the hand, and is never faster than this share of a typical atom.
+const LAG: f64 = 0.25;
+const PISTON_SPEED: f64 = 0.5;
+
+/// The state of the controls. The sliders follow the run, except while it has yet to follow them.
+#[derive(Default)]
+pub struct Hands {
+    /// Which gas is pumped, which wall is heated and which ball is edited.
+    pub gas: usize,
+    wall: usize,
+    pub ball: usize,
+    gravity: f64,
+    restitution: f64,
+    /// Where the piston is to go, while it is held.
+    pub piston: Option<f64>,
+}
+
+/// A slider with its name before it. Returns whether it was moved.
+pub fn slider(
+    ui: &mut Ui,
+    label: &str,
+    value: &mut f64,
+    range: std::ops::RangeInclusive<f64>,
+    logarithmic: bool,
+) -> egui::Response {
+    ui.label(label);
+    let shown = *value;
+    let slider = ui.add(
+        Slider::new(value, range).logarithmic(logarithmic).show_value(false).clamping(egui::SliderClamping::Edits),
+    );
+    slider.widget_info(|| egui::WidgetInfo::slider(true, shown, label));
+    slider
+}
+
+impl Viewer {
+    /// The scene's own gravity, or else one whose effect can be seen. `None` if the box has no floor.
+    pub(super) fn usual_gravity(&self) -> Option<DVec3> {
+        let (scene, container) = (self.scene(), &self.scene().model().container);
+        let own = Some(scene.model().parts.gravity).filter(|own| *own != DVec3::ZERO);
+        let speed = Some(scene.typical_speed()).filter(|&speed| speed > 0.0).unwrap_or(container.size.y);
+        own.or((!container.periodic[1]).then(|| DVec3::NEG_Y * speed * speed / container.size.y))
+    }
+
+    /// The wall that can be dragged, and the least and the greatest place that it may have.
+    pub(super) fn piston(&self) -> Option<(usize, [f64; 2])> {
+        let (scene, model) = (self.scene(), &self.runs.live().model);
+        let (container, first) = (&model.container, &scene.model().container);
+        let is_driven = |side: &usize| {
+            let moves = |timed: &crate::model::Timed| matches!(timed.action, Action::MoveWall { side: own, .. } if own == *side);
+            scene.model().parts.walls[*side].can_move() || scene.actions().iter().any(moves)
+        };
+        let is_clear = !scene.is_mechanics()
+            && model.parts.obstacles.is_empty()
+            && !model.parts.plates.iter().any(|plate| plate.is_paddle);
+        let side =
+            container.sides().find(is_driven).or(container.sides().find(|side| side % 2 == 1)).filter(|_| is_clear)?;
+        let (axis, opposite, length) = (side / 2, container.side(side ^ 1), container.size[side / 2]);
+        let widest = model.range(|kind| 2.0 * kind.radius).map_or(0.0, |range| range.1);
+        let mut shortest = (length * model.packing() / DENSEST[container.dimensions - 2])
+            .max(3.0 * widest)
+            .max(0.1 * first.size[axis]);
+        for plate in model.parts.plates.iter().filter(|plate| plate.present && plate.axis == axis) {
+            // All the gas might be on the piston's side of a partition.
+            shortest += (plate.center[axis] - opposite).abs();
+        }
+        let [a, b] = [shortest.min(length), (LONGEST * first.size[axis]).max(length)]
+            .map(|length| opposite + outward(side) * length);
+        Some((side, [a.min(b), a.max(b)]))
+    }
+
+    pub(super) fn push_piston(&mut self, to: f64) {
+        let Some((side, [least, most])) = self.piston() else { return };
+        let live = self.runs.live();
+        let speed = (2.0 * live.now.kinetic_energy / live.model.total(|kind| kind.mass))
+            .sqrt()
+            .max(0.3 * self.scene().typical_speed());
+        let to = *self.hands.piston.insert(to.clamp(least, most));
+        self.runs.ask(Request::Push { side, to, time: LAG * self.look.time_speed, speed: PISTON_SPEED * speed });
+    }
+
+    pub(super) fn hands_on(&mut self, ui: &mut Ui) {
+        if self.scene().gases().next().is_some() {
+            self.gas_controls(ui);
+        }
+        egui::Grid::new("sliders").num_columns(2).show(ui, |ui| self.sliders(ui));
+        if !self.scene().is_mechanics() {
+            self.wall_controls(ui);
+        }
+        if self.scene().balls() > 0 {
+            ui.separator();
+            self.ball_editor(ui);
+        }
+    }
+
+    fn gas_controls(&mut self, ui: &mut Ui) {
+        ui.horizontal(|ui| [Command::Heat, Command::Cool].map(|command| self.button(ui, command)));
+        ui.horizontal_wrapped(|ui| {
+            [Command::PumpIn, Command::PumpOut].into_iter().for_each(|command| self.button(ui, command));
+            let names: Vec<_> = self.scene().gases().map(|gas| gas.0.to_string()).take(8).collect();
+            for (gas, name) in names.iter().enumerate().filter(|_| names.len() > 1) {
+                ui.selectable_value(&mut self.hands.gas, gas, name);
+            }
+        });
+        if self.closed_partition().is_some() {
+            self.button(ui, Command::Partition);
+        }
+    }
+
+    fn sliders(&mut self, ui: &mut Ui) {
+        let (parts, usual, units) = (&self.runs.live().model.parts, self.usual_gravity(), self.scene().units);
+        if !self.runs.is_behind() && !ui.input(|input| input.pointer.any_down()) {
+            (self.hands.gravity, self.hands.restitution) =
+                (usual.map_or(0.0, |usual| parts.gravity.length() / usual.length()), parts.restitution);
+        }
+        if let Some((side, [least, most])) = self.piston() {
+            // The slider works in shares, since egui rounds to decimals that atoms are far below.
+            let mut share =
+                (self.hands.piston.unwrap_or(self.runs.live().model.container.side(side)) - least) / (most - least);
+            if slider(ui, "Piston", &mut share, 0.0..=1.0, false).changed() {
+                self.push_piston(least + share * (most - least));
+            }
+            ui.end_row();
+        }
+        if let Some(usual) = usual {
+            let response = slider(ui, "Gravity", &mut self.hands.gravity, 0.0..=3.0, false);
+            if response.on_hover_text(units.show(self.hands.gravity * usual.length(), Quantity::Acceleration)).changed()
+            {
+                self.runs.ask(Request::Apply(Action::Gravity(self.hands.gravity * usual)));
+            }
+            ui.end_row();
+        }
+        if self.runs.live().model.atoms() > 1 {
+            let response = slider(ui, "Restitution", &mut self.hands.restitution, 0.0..=1.0, false);
+            if response.on_hover_text(format!("{:.2}, of hits between atoms", self.hands.restitution)).changed() {
+                self.runs.ask(Request::Apply(Action::Restitution(self.hands.restitution)));
+            }
+            ui.end_row();
+        }
+    }
+
+    /// Makes one wall hot or cold, by a factor of two from the gas at the start, or insulates it.
+    fn wall_controls(&mut self, ui: &mut Ui) {
+        let (sides, kt) = (Vec::from_iter(self.runs.live().model.container.sides()), self.scene().thermal_energy());
+        if sides.is_empty() || kt == 0.0 {
+            return;
+        }
+        ui.horizontal_wrapped(|ui| {
+            let name = |k: usize| format!("Wall {}", SIDES[sides[k]]);
+            egui::ComboBox::from_id_salt("wall").width(70.0).show_index(ui, &mut self.hands.wall, sides.len(), name);
+            let side = sides[self.hands.wall];
+            let now = self.runs.live().model.parts.walls[side].thermal_energy.map(|own| own > 1.01 * kt);
+            for (label, is_hot) in [("hot", Some(true)), ("cold", Some(false)), ("off", None)] {
+                if ui.selectable_label(now == is_hot, label).clicked() {
+                    let thermal_energy = is_hot.map(|is_hot| kt * if is_hot { 2.0 } else { 0.5 });
+                    self.runs.ask(Request::Apply(Action::HeatWall { side, thermal_energy }));
+                }
+            }
+        });
+    }
+
+    /// Starts again with a ball changed, if it fits there.
+    pub(super) fn edit_ball(&mut self, id: usize, ball: BallStart) {
+        self.hands.ball = id;
+        self.restart(self.scene().with_ball(id, ball));
+    }
+
+    fn ball_editor(&mut self, ui: &mut Ui) {
+        let (scene, id) = (self.scene().clone(), self.hands.ball);
+        let Some(before) = scene.ball(id) else { return };
+        let (mut ball, container) = (before, scene.model().container);
+        ui.horizontal(|ui| {
+            egui::ComboBox::from_id_salt("ball").width(70.0).show_index(
+                ui,
+                &mut self.hands.ball,
+                scene.balls(),
+                |id| format!("Ball {id}"),
+            );
+            if ui.button("Replay").clicked() {
+                self.restart(Ok(scene.clone()));
+                self.set_paused(false);
+            }
+        });
+        if !self.is_paused {
+            ui.label(RichText::new("Pause to change how it starts.").weak().size(13.0));
+        }
+        let mut row = |name: &str, quantity: Quantity, usual: f64, values: &mut [f64]| {
+            let (unit, symbol) = scene.units.scale(usual, quantity);
+            // A mass in kg is far too small to type.
+            let (unit, symbol) = if usual < 1e-20 && quantity == Quantity::Mass {
+                (crate::units::DALTON, "u".into())
+            } else {
+                (unit, symbol)
+            };
+            let label = ui.label(
+                RichText::new(if symbol.is_empty() { name.into() } else { format!("{name}, {symbol}") }).size(13.0),
+            );
+            ui.horizontal(|ui| {
+                for value in values {
+                    let mut shown = *value / unit;
+                    let field = DragValue::new(&mut shown)
+                        .speed(0.004 * usual / unit)
+                        .max_decimals(4)
+                        .update_while_editing(false);
+                    if ui.add_enabled(self.is_paused, field).labelled_by(label.id).changed() {
+                        *value = shown * unit;
+                    }
+                }
+            });
+        };
+        row("Mass", Quantity::Mass, before.mass, std::slice::from_mut(&mut ball.mass));
+        row("Position", Quantity::Length, container.size.max_element(), &mut ball.position.as_mut()[container.axes()]);
+        row(
+            "Velocity",
+            Quantity::Speed,
+            self.runs.live().info.top_speed,
+            &mut ball.velocity.as_mut()[container.axes()],
+        );
+        if ball != before {
+            self.edit_ball(id, ball);
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! Opens the window on a desktop.
+
+use eframe::UserEvent;
+use winit::{
+    application::ApplicationHandler,
+    event::{DeviceEvent, DeviceId, StartCause, WindowEvent},
+    event_loop::{ActiveEventLoop, EventLoop},
+    window::WindowId,
+};
+
+use super::{Origin, Viewer};
+use crate::{Engine, Error, Gpu, Result, run::Source};
+
+/// Passes events on to the window until its device is lost. Nothing can be drawn then, not even a message.
+struct Guard<App> {
+    app: App,
+    gpu: Gpu,
+}
+
+impl<App: ApplicationHandler<UserEvent>> ApplicationHandler<UserEvent> for Guard<App> {
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, window: WindowId, event: WindowEvent) {
+        if self.gpu.check().is_ok() { self.app.window_event(event_loop, window, event) } else { event_loop.exit() }
+    }
+
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        self.app.resumed(event_loop);
+    }
+
+    fn suspended(&mut self, event_loop: &ActiveEventLoop) {
+        self.app.suspended(event_loop);
+    }
+
+    fn new_events(&mut self, event_loop: &ActiveEventLoop, cause: StartCause) {
+        self.app.new_events(event_loop, cause);
+    }
+
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, event: UserEvent) {
+        self.app.user_event(event_loop, event);
+    }
+
+    fn device_event(&mut self, event_loop: &ActiveEventLoop, device: DeviceId, event: DeviceEvent) {
+        self.app.device_event(event_loop, device, event);
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        self.app.about_to_wait(event_loop);
+    }
+
+    fn exiting(&mut self, event_loop: &ActiveEventLoop) {
+        self.app.exiting(event_loop);
+    }
+}
+
+/// Shows a scene or a checkpoint in a window until that is closed. A scene's file is read again when it changes.
+///
+/// Fails with [`Error::NoWindow`] where there is no display, and with [`Error::NoAdapter`] where nothing can draw.
+pub fn open(origin: Origin, engine: Engine) -> Result<()> {
+    let event_loop =
+        EventLoop::<UserEvent>::with_user_event().build().map_err(|_| Error::NoWindow("there is no display".into()))?;
+    let instance = Gpu::instance();
+    let gpu = pollster::block_on(Gpu::open_on(&instance, |offered| offered))?;
+    let source = Source::load(&origin.name, &origin.overrides)?;
+    let viewer = pollster::block_on(Viewer::start(&gpu, source, origin, engine))?;
+    let options = eframe::NativeOptions {
+        viewport: egui::ViewportBuilder::default().with_inner_size([1360.0, 800.0]).with_min_inner_size([640.0, 400.0]),
+        wgpu_options: super::sharing(instance, &gpu),
+        ..Default::default()
+    };
+    let opened = std::cell::Cell::new(false);
+    let create: eframe::AppCreator = Box::new(|_| {
+        opened.set(true);
+        Ok(Box::new(viewer))
+    });
+    let mut guard = Guard { app: eframe::create_native("gasbox", options, create, &event_loop), gpu };
+    // egui panics if the device is lost in the middle of a frame.
+    let ended = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| event_loop.run_app(&mut guard)));
+    guard
+        .gpu
+        .check()
+        .map_err(|fault| Error::Device(format!("the window had to close; start gasbox again ({fault})")))?;
+    ended
+        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        .map_err(|error| Error::NoWindow(error.to_string()))?;
+    if opened.get() { Ok(()) } else { Err(Error::NoWindow("the adapter cannot draw on this display".into())) }
+}
