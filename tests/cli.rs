@@ -17,14 +17,14 @@ pub fn command(args: &[&str]) -> Command {
 
 /// Standard output and standard error.
 #[track_caller]
-fn output(command: &mut Command, status: i32) -> (String, String) {
+pub fn output(command: &mut Command, status: i32) -> (String, String) {
     let output = command.output().unwrap();
     let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     assert_eq!(output.status.code(), Some(status), "{command:?}\n{out}\n{err}");
     (out, err)
 }
 
-fn json(args: &[&str]) -> Value {
+pub fn json(args: &[&str]) -> Value {
     serde_json::from_str(&output(command(args).arg("--json"), 0).0).unwrap()
 }
 
@@ -217,4 +217,18 @@ fn faults_in_a_file_point_at_their_line() {
         let (_, err) = output(command(&["run"]).arg(file(&TWO_BALLS.replace(from, to)).path()), 2);
         assert!(err.contains(cause) && err.contains(&format!(".toml:{line}:")), "{to}: {err}");
     }
+}
+
+#[test]
+fn help_version_completions_and_adapters() {
+    let text = |args: &[&str]| output(&mut command(args), 0).0;
+    assert!(text(&["--help"]).contains("Examples:") && text(&["--version"]).contains(env!("CARGO_PKG_VERSION")));
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        assert!(text(&["completions", shell]).contains("checkpoint-every"));
+    }
+    let listed = text(&["adapters"]);
+    let run = |adapter: &str| json(&["run", "helium", "--until", "5 ps", "--engine", "gpu", "--adapter", adapter]);
+    let name = run("0")["adapter"].as_str().unwrap().to_string();
+    assert!(listed.starts_with(&format!("0  {name}")) && run(&name.to_uppercase())["adapter"] == name);
+    assert!(output(&mut command(&["run", "helium", "--adapter", "99"]), 2).1.contains(&name));
 }

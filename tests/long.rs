@@ -75,3 +75,25 @@ fn the_theory_of_walls_holds_wherever_it_is_shown() {
         }
     }
 }
+
+#[test]
+#[ignore = "long"]
+fn fuzzing_the_readers() {
+    crate::fuzz::quantities(3_000_000);
+    crate::fuzz::starts(1_000_000);
+    crate::fuzz::checkpoints(100_000);
+}
+
+#[test]
+#[ignore = "long"]
+fn error_bars_are_honest_in_short_dense_and_heated_runs() {
+    use crate::measurements::{assert_honest, coverage};
+    for (name, settings, seeds) in [
+        ("fluid", &["box.packing=0.45", "run={warm_up=2,until=6,measure='free_path'}"][..], 600),
+        ("fluid", &["gas.0.count=4000", "run={warm_up=1,until=2}"], 600),
+        ("fluid", &["box.packing=0.05", "box.boundary=walls", "run={warm_up=20,until=80}"], 1000),
+        ("helium", &["wall.0={side='y-',temperature=298}", "run={warm_up='1 ns',until='30 ns'}"], 600),
+    ] {
+        assert_honest(&coverage(name, settings, Engine::Cpu, seeds), seeds);
+    }
+}

@@ -4,20 +4,29 @@
 mod rig;
 
 mod actions;
+mod checkpoints;
 mod cli;
 mod compare;
 mod conservation;
 mod determinism;
 mod drawing;
 mod edge_cases;
+mod files;
+mod films;
+mod fuzz;
 mod hit_for_hit;
 mod inelastic;
 mod lessons;
 mod long;
+mod measurements;
 mod oracle;
 mod scale;
 mod scenes;
+mod starts;
+mod sweeps;
 mod thermodynamics;
 mod touching;
 mod walls;
 mod window;
+#[cfg(target_os = "linux")]
+mod xvfb;

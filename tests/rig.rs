@@ -50,6 +50,40 @@ pub fn summary(scene: &Scene, engine: Engine) -> Summary {
     block_on(gasbox::run(scene, &mut Trial::new(&scene.start().unwrap(), engine).simulation, |_| {})).unwrap()
 }
 
+/// A folder that is removed at the end of the test.
+pub struct Folder(tempfile::TempDir);
+
+impl Folder {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> String {
+        self.0.path().join(name).to_str().unwrap().into()
+    }
+
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> String {
+        std::fs::write(self.path(name), bytes).unwrap();
+        self.path(name)
+    }
+
+    #[track_caller]
+    pub fn text(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.0.path().join(name).exists()
+    }
+}
+
+/// Waits for something that another process or thread is about to do.
+#[track_caller]
+pub fn wait_until(mut is_done: impl FnMut() -> bool) {
+    let pause = || std::thread::sleep(std::time::Duration::from_millis(2));
+    assert!((0..60_000).any(|_| is_done() || (pause(), false).1), "it never happened");
+}
+
 /// Asserts that a measurement is precise enough to mean something, and within four errors of `expected`,
 /// which is itself uncertain by `rounding`.
 #[track_caller]

@@ -32,15 +32,15 @@ fn dispatches_in_two_dimensions_give_the_same_bits() {
 
 #[test]
 fn buffers_as_tight_as_those_of_50_million_atoms_cost_only_time() {
-    let tight = limited(|_| wgpu::Limits { max_storage_buffer_binding_size: 43 * 20_000, ..Default::default() });
-    for (packing, time) in [("box.packing=0.45", 0.03), ("box.packing=0.3", 0.1), ("box.packing=0.01", 5.0)] {
-        let start = scene("fluid", &["gas.0.count=20000", packing]).start().unwrap();
+    let tight = limited(|_| wgpu::Limits { max_storage_buffer_binding_size: 43 * 64_000, ..Default::default() });
+    for (packing, time) in [("box.packing=0.45", 0.015), ("box.packing=0.3", 0.04), ("box.packing=0.01", 2.0)] {
+        let start = scene("fluid", &["gas.0.count=64000", packing]).start().unwrap();
         let [roomy, tight] = [None, Some(&tight)].map(|gpu| exact_run(&start, gpu, time).1);
         // Within one collision an atom, rounding changes only the few hits at the very end.
         assert!(roomy > 5000 && roomy.abs_diff(tight) <= 5, "{roomy} and {tight} at {packing}");
     }
-    let refusal = block_on(Simulation::with_gpu(&scene("fluid", &["gas.0.count=21000"]), Engine::Gpu, Some(&tight)));
-    assert!(refusal.err().unwrap().to_string().contains("hold about 20,000"));
+    let refusal = block_on(Simulation::with_gpu(&scene("fluid", &["gas.0.count=66000"]), Engine::Gpu, Some(&tight)));
+    assert!(refusal.err().unwrap().to_string().contains("hold about 60,000"));
 }
 
 #[test]

@@ -1,19 +1,83 @@
 //! The window's controls, worked through the real interface.
 
-use eframe::egui::{self, Key, accesskit::Role};
+use eframe::egui::{self, Key, Pos2, accesskit::Role, vec2};
 use egui_kittest::{Harness, kittest::Queryable};
-use gasbox::{Engine, viewer::Viewer};
+use gasbox::{
+    Engine, Overrides, Scene, measure,
+    model::{Model, Reading},
+    run::Source,
+    scene::{BUILT_IN, Plot},
+    viewer::{Origin, Viewer},
+};
+use glam::DVec3;
+use pollster::block_on;
 
 use crate::rig::*;
 
 type Window = Harness<'static, Viewer>;
 
-/// The helium scene, paused.
-fn window() -> Window {
-    let viewer = Viewer::new(&GPU, scene("helium", &[]), Engine::Auto).unwrap();
-    let mut window = Harness::builder().with_size([1280.0, 800.0]).build_eframe(|_| viewer);
-    click(&mut window, "Pause");
+/// A scene, paused at its start.
+fn open(name: &str, engine: Engine) -> Window {
+    let origin = Origin { name: name.into(), overrides: Overrides::default() };
+    let mut viewer =
+        block_on(Viewer::start(&GPU, Source::load(name, &origin.overrides).unwrap(), origin, engine)).unwrap();
+    viewer.set_paused(true);
+    let mut window = Harness::builder().with_size([1360.0, 800.0]).with_step_dt(0.02).build_eframe(|_| viewer);
+    settle(&mut window);
     window
+}
+
+fn window() -> Window {
+    open("helium", Engine::Auto)
+}
+
+fn now(window: &Window) -> Reading {
+    window.state().showing()[0].0.clone()
+}
+
+fn model(window: &Window) -> Model {
+    window.state().showing()[0].1.clone()
+}
+
+fn press(window: &mut Window, key: Key) {
+    window.key_press(key);
+    settle(window);
+}
+
+fn drag(window: &mut Window, from: Pos2, to: Pos2) {
+    window.hover_at(from);
+    window.step();
+    window.drag_at(from);
+    for share in [0.0, 0.5, 1.0] {
+        window.step();
+        window.hover_at(from.lerp(to, share));
+    }
+    window.step();
+    window.drop_at(to);
+    settle(window);
+}
+
+/// Puts a slider's knob at a share of its length.
+fn slide(window: &mut Window, label: &str, share: f32) {
+    let rect = window.get_by_role_and_label(Role::Slider, label).rect();
+    let place = rect.left_center().lerp(rect.right_center(), share);
+    drag(window, place, place);
+}
+
+fn play_until(window: &mut Window, is_done: impl Fn(&Window) -> bool) {
+    window.key_press(Key::Space);
+    wait_until(|| (window.step(), is_done(window)).1);
+    window.state_mut().set_paused(true);
+    settle(window);
+}
+
+fn fill(window: &mut Window, role: Role, label: &str, text: &str) {
+    window.get_all_by_role_and_label(role, label).next().unwrap().focus();
+    window.run_steps(2);
+    window.key_press_modifiers(egui::Modifiers::COMMAND, Key::A);
+    window.step();
+    window.event(egui::Event::Text(text.into()));
+    press(window, Key::Enter);
 }
 
 fn settle(window: &mut Window) {
@@ -31,17 +95,11 @@ fn click(window: &mut Window, label: &str) {
 }
 
 fn type_atoms(window: &mut Window, text: &str) {
-    window.get_by_role(Role::TextInput).focus();
-    window.step();
-    window.key_press_modifiers(egui::Modifiers::COMMAND, Key::A);
-    window.step();
-    window.get_by_role(Role::TextInput).type_text(text);
-    window.key_press(Key::Enter);
-    settle(window);
+    fill(window, Role::TextInput, "Atoms", text);
 }
 
 fn time(window: &Window) -> f64 {
-    window.state().showing().1.time
+    now(window).time
 }
 
 #[test]
@@ -56,11 +114,7 @@ fn pause_step_reset_and_time_speed() {
     settle(&mut window);
     assert!(step > 0.0 && time(&window) == 2.0 * step);
 
-    let faster = window.get_by_role_and_label(Role::Slider, "Time speed").rect().center() + egui::vec2(25.0, 0.0);
-    window.drag_at(faster);
-    window.step();
-    window.drop_at(faster);
-    window.step();
+    slide(&mut window, "Time speed", 0.75);
     click(&mut window, "Step");
     assert!(time(&window) > 4.0 * step);
 
@@ -73,12 +127,12 @@ fn pause_step_reset_and_time_speed() {
 fn the_atom_count_and_the_engine_can_be_changed() {
     let mut window = window();
     click(&mut window, "×10");
-    assert_eq!(window.state().showing().0.gas_atoms(), 500);
+    assert_eq!(window.state().scene().gas_atoms(), 500);
     type_atoms(&mut window, "2e3");
     click(&mut window, "GPU");
     window.get_by_label_contains("GPU engine on");
     click(&mut window, "Step");
-    assert_eq!(window.state().showing().1.speeds[0].iter().sum::<u64>(), 2000);
+    assert_eq!(now(&window).speeds[0].iter().sum::<u64>(), 2000);
     assert!(time(&window) > 0.0);
 }
 
@@ -90,7 +144,7 @@ fn a_bad_atom_count_is_explained_and_the_run_goes_on() {
         window.get_by_label_contains(cause);
         let before = time(&window);
         click(&mut window, "Step");
-        assert!(time(&window) > before && window.state().showing().0.gas_atoms() == 50);
+        assert!(time(&window) > before && window.state().scene().gas_atoms() == 50);
     }
 }
 
@@ -98,11 +152,212 @@ fn a_bad_atom_count_is_explained_and_the_run_goes_on() {
 fn dragging_orbits_the_camera() {
     let mut window = window();
     let before = *window.state().camera();
-    window.drag_at(egui::pos2(300.0, 300.0));
+    window.drag_at(egui::pos2(400.0, 150.0));
     window.step();
-    for x in [330.0, 400.0] {
-        window.hover_at(egui::pos2(x, 300.0));
+    for x in [430.0, 500.0] {
+        window.hover_at(egui::pos2(x, 150.0));
         window.step();
     }
     assert!(window.state().camera().yaw < before.yaw - 0.2 && window.state().camera().pitch == before.pitch);
+}
+
+on_both_engines! {
+    fn hands_change_the_gas_and_the_ledger_stays_closed(engine) {
+        let mut window = open("expansion", engine);
+        let start = now(&window);
+        click(&mut window, "Heat");
+        assert!((now(&window).kinetic_energy / start.kinetic_energy - 1.25).abs() < 1e-6);
+        press(&mut window, Key::C);
+        assert!((now(&window).kinetic_energy / start.kinetic_energy - 1.0).abs() < 1e-6);
+        click(&mut window, "Pump in");
+        assert_eq!(now(&window).atoms, 1100);
+        press(&mut window, Key::O);
+        assert_eq!(now(&window).atoms, 990);
+        click(&mut window, "Open partition");
+        slide(&mut window, "Gravity", 0.5);
+        slide(&mut window, "Restitution", 0.7);
+        click(&mut window, "hot");
+        let parts = model(&window).parts;
+        assert!(!parts.plates[0].present && parts.gravity.y < 0.0 && (0.6..0.8).contains(&parts.restitution) && parts.has_thermal_wall());
+        let before = now(&window).momentum;
+        click(&mut window, "Reverse");
+        assert!((now(&window).momentum + before).length() < 1e-4 * before.length());
+
+        let (knob, inwards) = (window.get_by_label("Piston knob").rect().center(), DVec3::new(39e-9, 10e-9, 10e-9));
+        let to = window.state().place_of(inwards).unwrap();
+        drag(&mut window, knob, to);
+        play_until(&mut window, |window| model(window).parts.walls[1].velocity == 0.0);
+        assert!((model(&window).container.size.x - inwards.x).abs() < 0.05e-9);
+        let end = now(&window);
+        assert!(end.tally.ledger.dissipated > 0.0 && measure::energy_drift(&start, &end).abs() < by_engine(engine, 1e-12, 1e-5));
+    }
+
+    fn a_step_goes_to_the_next_collision_and_a_click_follows_an_atom(engine) {
+        let mut window = open("helium", engine);
+        for collisions in 1..=3 {
+            click(&mut window, "Next collision");
+            assert_eq!(now(&window).tally.pair_collisions, collisions);
+        }
+        let (mut twin, then) = (Trial::new(&scene("helium", &[]).start().unwrap(), engine), time(&window));
+        assert_eq!(twin.at(then * (1.0 - 1e-5)).hits().0, 2);
+        let atom = twin.at(then).atoms[17].position;
+        let place = window.state().place_of(atom).unwrap();
+        drag(&mut window, place, place);
+        assert_near(window.state().followed().unwrap(), atom, 1e-14);
+        ["all", "Arrows", "Labels", "Cut away", "Step", "Step"].into_iter().for_each(|label| click(&mut window, label));
+        // None of that has changed the run.
+        let twin = twin.at(time(&window));
+        assert_near(window.state().followed().unwrap(), twin.atoms[17].position, 1e-14);
+        assert_eq!(now(&window).tally, twin.reading.tally);
+    }
+}
+
+#[test]
+fn a_ball_is_edited_and_aimed_while_paused() {
+    let mut window = open("oblique", Engine::Auto);
+    fill(&mut window, Role::SpinButton, "Mass", "5");
+    assert_eq!(window.state().scene().ball(0).unwrap().mass, 5.0);
+    press(&mut window, Key::N);
+    assert!((time(&window) - 2.133975).abs() < 1e-6);
+    fill(&mut window, Role::SpinButton, "Position", "0.85");
+    window.get_by_label_contains("overlaps ball");
+
+    let mut window = open("billiard", Engine::Auto);
+    let (aim, ball) = (window.get_by_label("Aim").rect().center(), window.get_by_label("Ball").rect().center());
+    drag(&mut window, aim, ball + vec2(0.0, -100.0));
+    let velocity = window.state().scene().ball(0).unwrap().velocity;
+    assert!(velocity.y > 0.5 && velocity.x.abs() < 0.02 * velocity.y, "{velocity}");
+    window.get_by_label("Replay").click();
+    wait_until(|| (window.step(), now(&window).tally.wall_collisions[3] > 0).1);
+}
+
+#[test]
+fn the_games_can_be_played_and_lost() {
+    for name in ["breakout", "pinball"] {
+        let mut window = open(name, Engine::Auto);
+        let home = model(&window).parts.plates[0].center;
+        (0..5).for_each(|_| press(&mut window, Key::Period));
+        window.key_down(Key::ArrowLeft);
+        play_until(&mut window, |window| model(window).parts.plates[0].center.x < 0.6 * home.x);
+        window.key_up(Key::ArrowLeft);
+        play_until(&mut window, |window| {
+            window.query_by_label_contains("Game over").or(window.query_by_label_contains("cleared")).is_some()
+        });
+        assert!(now(&window).tally.obstacle_collisions > 0 && window.query_by_label("Dismiss").is_none());
+    }
+}
+
+#[test]
+fn every_scene_opens_from_the_gallery_with_its_plots() {
+    let mut window = window();
+    for (name, _) in &BUILT_IN[1..] {
+        let own = scene(name, &[]);
+        press(&mut window, Key::M);
+        window.get_by_role_and_label(Role::Button, &own.title).click_accesskit();
+        settle(&mut window);
+        press(&mut window, Key::S);
+        assert!(window.state().scene().title == own.title && time(&window) > 0.0, "{name}");
+        assert_eq!(Some(&window.state().look.plots), own.view.plots.as_ref());
+    }
+}
+
+#[test]
+fn a_file_is_opened_and_reloaded_and_a_fault_keeps_the_old_scene() {
+    let (folder, mut window) = (Folder::new(), window());
+    let text = |count: &str| {
+        format!("units='reduced'\nbox.packing=0.1\ngas={{count={count},mass=1,radius=0.5,temperature=1}}")
+    };
+    click(&mut window, "Open…");
+    fill(&mut window, Role::TextInput, "File", &folder.write("mine.toml", text("60")));
+    assert_eq!(now(&window).atoms, 60);
+    folder.write("mine.toml", text("'many'"));
+    wait_until(|| (window.step(), window.query_by_label_contains("line 3").is_some()).1);
+    click(&mut window, "Step");
+    assert!(now(&window).atoms == 60 && time(&window) > 0.0);
+    folder.write("mine.toml", text("700"));
+    wait_until(|| (window.step(), now(&window).atoms == 700).1);
+    assert!(window.query_by_label_contains("line 3").is_none());
+}
+
+#[test]
+fn the_set_up_and_every_plot_can_be_saved_and_nothing_is_replaced_unasked() {
+    let (folder, mut window) = (Folder::new(), open("mixing", Engine::Auto));
+    ["Heat", "Open partition", "Pump in", "Step"].into_iter().for_each(|label| click(&mut window, label));
+    folder.write("mine.toml", "precious");
+    click(&mut window, "Save…");
+    fill(&mut window, Role::TextInput, "File", &folder.path("mine"));
+    assert_eq!(folder.text("mine.toml"), "precious");
+    click(&mut window, "Replace");
+    let saved = Scene::load(&folder.path("mine.toml"), &Overrides::default()).unwrap();
+    assert!(saved.start().unwrap().atoms.len() == 1680 && saved.model().parts.plates.is_empty());
+    assert!((saved.energy() / now(&window).kinetic_energy - 1.0).abs() < 1e-9);
+
+    play_until(&mut window, |window| now(window).tally.surface_collisions() > 1000);
+    for &(name, plot) in Plot::NAMES.iter().filter(|named| named.1 != Plot::BallSpeeds) {
+        window.state_mut().look.plots = vec![plot];
+        settle(&mut window);
+        click(&mut window, "CSV");
+        fill(&mut window, Role::TextInput, "File", &folder.path(name));
+        let text = folder.text(&format!("{name}.csv"));
+        assert!(
+            text.starts_with("series,") && text.lines().next().unwrap().contains('(') && text.lines().count() > 4,
+            "{text}"
+        );
+    }
+    assert!(folder.text("speeds.csv").contains("Maxwell") && folder.text("pressure.csv").contains("equation of state"));
+}
+
+#[test]
+fn both_engines_run_side_by_side_from_one_start() {
+    let mut window = window();
+    click(&mut window, "CPU and GPU");
+    (0..20).for_each(|_| press(&mut window, Key::S));
+    press(&mut window, Key::H);
+    let [(cpu, _), (gpu, _)] = window.state().showing()[..] else { panic!("there is one run") };
+    assert!(
+        cpu.time == gpu.time
+            && cpu.tally.wall_collisions == gpu.tally.wall_collisions
+            && cpu.tally.surface_collisions() > 10
+    );
+    assert!(cpu.kinetic_energy != gpu.kinetic_energy && (cpu.kinetic_energy / gpu.kinetic_energy - 1.0).abs() < 1e-6);
+    play_until(&mut window, |window| window.query_all_by_label_contains("collisions/s").count() == 2);
+    click(&mut window, "CPU and GPU");
+    assert_eq!(window.state().showing().len(), 1);
+}
+
+#[test]
+fn help_themes_text_size_and_a_tiny_window() {
+    let mut window = window();
+    press(&mut window, Key::F1);
+    window.get_by_label("Go on to the next collision");
+    press(&mut window, Key::Escape);
+    press(&mut window, Key::D);
+    click(&mut window, "A+");
+    assert!(
+        !window.state().look.theme.is_dark
+            && !window.ctx.global_style().visuals.dark_mode
+            && window.ctx.zoom_factor() > 1.1
+    );
+    press(&mut window, Key::F);
+    assert!(window.query_by_label("Heat").is_none());
+    press(&mut window, Key::F);
+    for size in [vec2(400.0, 700.0), vec2(1.0, 1.0), vec2(1360.0, 800.0)] {
+        window.set_size(size);
+        press(&mut window, Key::S);
+    }
+    assert!(time(&window) > 0.0 && GPU.check().is_ok());
+}
+
+#[test]
+fn a_lost_device_is_named() {
+    let (gpu, origin) =
+        (block_on(gasbox::Gpu::open()).unwrap(), Origin { name: "helium".into(), overrides: Overrides::default() });
+    let mut viewer =
+        block_on(Viewer::start(&gpu, Source::load("helium", &origin.overrides).unwrap(), origin, Engine::Gpu)).unwrap();
+    viewer.set_paused(true);
+    let mut window = Harness::builder().build_eframe(|_| viewer);
+    gpu.device.destroy();
+    _ = gpu.device.poll(wgpu::PollType::wait_indefinitely());
+    window.run_steps(2);
+    window.get_by_label_contains("the device was lost");
 }

@@ -56,13 +56,16 @@ fn scan_blocks(thread: Thread) {
 
 @compute @workgroup_size(LANES)
 fn scan_cells(thread: Thread) {
-    if group_index(thread) >= setup.blocks { return; }
-    if FEW_BLOCKS {
+    let real = group_index(thread) < setup.blocks;
+    var own = 0u;
+    if real { own = own_count(thread); }
+    if FEW_BLOCKS && real {
         var earlier = vec4(0u);
         for (var quad = thread.lane; quad < group_index(thread) * LANES * QUADS; quad += LANES) { earlier += counts[quad]; }
         atomicAdd(&block_sum, dot(earlier, vec4(1u)));
     }
-    var start = sum_before(thread.lane, own_count(thread));
+    var start = sum_before(thread.lane, own);
+    if !real { return; }
     start += select(block_starts[group_index(thread)], atomicLoad(&block_sum), FEW_BLOCKS);
     for (var quad = first_quad(thread); quad < first_quad(thread) + QUADS; quad++) {
         let count = counts[quad];

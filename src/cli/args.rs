@@ -105,7 +105,7 @@ impl SceneOptions {
 
 #[derive(Args)]
 pub struct MeasureArgs {
-    /// Also measure: pressure_tensor, free_path, pair_correlation, diffusion, profiles, boltzmann_h, or all
+    /// What else to measure: pressure_tensor, free_path, pair_correlation, diffusion, profiles, boltzmann_h, or all
     #[arg(long, value_name = "NAME,NAME")]
     measure: Vec<String>,
 }
@@ -132,9 +132,9 @@ pub struct RunArgs {
     /// The simulated time between frames [default: a hundredth of the run]
     #[arg(long, value_name = "TIME", requires = "trajectory", allow_hyphen_values = true)]
     pub every: Option<String>,
-    /// The wall-clock time between checkpoints
-    #[arg(long, value_name = "SECONDS", default_value = "300", value_parser = seconds, requires = "out")]
-    pub checkpoint_every: Duration,
+    /// The wall-clock time between checkpoints [default: 300]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, requires = "out")]
+    pub checkpoint_every: Option<Duration>,
     /// Replace results and trajectories that exist
     #[arg(long)]
     pub overwrite: bool,
@@ -226,11 +226,7 @@ fn rate(text: &str) -> Result<f64, &'static str> {
 }
 
 fn engine() -> impl TypedValueParser<Value = Engine> {
-    names(["auto", "gpu", "cpu"]).map(|name| match name.as_str() {
-        "gpu" => Engine::Gpu,
-        "cpu" => Engine::Cpu,
-        _ => Engine::Auto,
-    })
+    names(["auto", "gpu", "cpu"]).try_map(|name| name.parse())
 }
 
 fn count_or_max(text: &str) -> Result<Option<u64>, String> {

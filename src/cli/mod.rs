@@ -76,17 +76,6 @@ pub fn main() -> ExitCode {
     }
 }
 
-/// Loads a scene for a command that starts it more than once.
-fn fresh_scene(name: &str, overrides: &Overrides) -> Result<Scene> {
-    match Source::load(name, overrides)? {
-        Source::Scene(scene) => Ok(*scene),
-        Source::Checkpoint(_) => {
-            Err(Error::input("this command starts its runs at time 0, so it cannot resume a checkpoint")
-                .with_help("give it the scene.toml or the final.xyz beside that"))
-        }
-    }
-}
-
 fn unknown_command(word: &str) -> Error {
     let help = match scene::built_in(word).is_ok() || std::path::Path::new(word).is_file() {
         true => format!("to watch it: gasbox view {word}; to measure it: gasbox run {word}"),
@@ -118,7 +107,7 @@ fn compare(args: &ReportArgs) -> Result<Outcome> {
     if args.scene.options.engine != Engine::Auto {
         return Err(Error::input("`compare` always runs both engines, so it takes no --engine"));
     }
-    let scene = fresh_scene(&args.scene.scene, &args.scene.options.overrides())?;
+    let scene = Source::load(&args.scene.scene, &args.scene.options.overrides())?.fresh()?;
     let gpu = block_on(Gpu::open())?;
     let progress = Progress::new(scene.units);
     let comparison = block_on(gasbox::run::compare::compare(&scene, &gpu, |engine, event| match engine {

@@ -23,7 +23,7 @@ pub fn run(args: &RunArgs) -> Result<Outcome> {
         out: args.out.clone(),
         trajectories: args.trajectory.clone(),
         every: args.every.as_ref().map(time).transpose()?,
-        checkpoint_every: Some(args.checkpoint_every),
+        checkpoint_every: args.checkpoint_every,
         overwrite: args.overwrite,
         resumed_from: matches!(source, Source::Checkpoint(_)).then(|| name.into()),
     };
@@ -33,7 +33,11 @@ pub fn run(args: &RunArgs) -> Result<Outcome> {
 pub fn measure(source: Source, engine: Engine, files: Files, json: bool) -> Result<Outcome> {
     if files.out.is_some() {
         // The first signal asks for a checkpoint, and a second one will not wait for that.
-        let handler = || IS_INTERRUPTED.swap(true, Ordering::Relaxed).then(|| std::process::exit(1)).unwrap_or(());
+        let handler = || {
+            if IS_INTERRUPTED.swap(true, Ordering::Relaxed) {
+                std::process::exit(1)
+            }
+        };
         ctrlc::set_handler(handler).unwrap_or_else(|error| eprintln!("Ctrl-C will not write a checkpoint: {error}."));
     }
     let mut recording = Recording::new(block_on(Session::new(source, engine))?, files.clone())?;

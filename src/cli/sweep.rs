@@ -10,7 +10,10 @@ use std::{
 use gasbox::{
     Error, Gpu, Result, Scene, Simulation, Summary,
     output::{self, Sheet},
-    run::sweep::{Job, Sweep, share_out},
+    run::{
+        Source,
+        sweep::{Job, Sweep, share_out},
+    },
     units::Units,
 };
 use pollster::block_on;
@@ -111,7 +114,7 @@ pub fn sweep(args: &SweepArgs) -> Result<Outcome> {
         variations: args.vary.clone(),
         repeats: args.repeats,
     };
-    let load = |overrides: &_| super::fresh_scene(name, overrides);
+    let load = |overrides: &_| Source::load(name, overrides)?.fresh();
     let jobs = sweep.jobs(&load)?;
     let path = args.out.as_ref().map(|out| out.join("sweep.csv"));
     let mut rows = Rows { path: path.clone(), header: Vec::new(), lines: BTreeMap::new(), printed: 0 };

@@ -76,7 +76,8 @@ impl Gpu {
     }
 
     pub fn name(&self) -> String {
-        self.adapter.get_info().name
+        // A browser keeps the name to itself.
+        Some(self.adapter.get_info().name).filter(|name| !name.is_empty()).unwrap_or("the browser's adapter".into())
     }
 
     /// Whether the adapter is a driver that runs on the CPU, such as lavapipe.

@@ -2,9 +2,10 @@
 
 use bytemuck::Zeroable;
 use glam::DVec3;
+use web_time::Instant;
 
 use super::{
-    GpuEngine,
+    GpuEngine, LONGEST_SUBMIT, SUBMIT_TIME,
     records::{self, Order},
     shaders,
 };
@@ -23,7 +24,9 @@ impl GpuEngine {
     /// The totals, with speeds binned by the thermal energy `kt`.
     pub async fn read(&mut self, kt: f64) -> Result<Reading> {
         let order = Order { per_kt: (self.scale.energy() / kt).min(1e30) as f32, ..self.look_order() };
+        let clock = Instant::now();
         self.finish(self.passes.submit(&order, self.passes.commands([&self.look]))).await?;
+        self.submit_time = (2 * clock.elapsed()).clamp(SUBMIT_TIME, LONGEST_SUBMIT);
         self.seen = order.tick;
 
         let (control, scale) = (&self.control, &self.scale);
@@ -64,7 +67,7 @@ impl GpuEngine {
         })
     }
 
-    pub async fn atoms(&self) -> Result<Vec<Atom>> {
+    pub async fn atoms<T>(&self, convert: impl Fn(Atom) -> T) -> Result<Vec<T>> {
         let (gpu, scale, count) = (self.gpu(), &self.scale, self.atoms);
         self.passes
             .submit(&self.look_order(), self.passes.commands([&self.passes.over_atoms(&shaders::SNAPSHOT, None)]));
@@ -73,7 +76,7 @@ impl GpuEngine {
             velocity: scale.velocity(atom.velocity),
             kind: atom.kind,
         };
-        gpu.read_all(&self.passes.buffers.lists, count, unpack).await
+        gpu.read_all(&self.passes.buffers.lists, count, |atom| convert(unpack(atom))).await
     }
 
     /// Gives trails to the atoms with these ids, which are in rising order, and to no others.

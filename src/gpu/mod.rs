@@ -36,6 +36,8 @@ use crate::{
 
 /// How long a submit should take. Longer ones would hold up the frames that share the queue.
 const SUBMIT_TIME: Duration = Duration::from_millis(20);
+/// Where even an answer with no work takes long, as in a browser, a submit may take twice that, up to this.
+const LONGEST_SUBMIT: Duration = Duration::from_millis(500);
 const MAX_BATCHES: u32 = 256;
 /// Atoms sent or fetched at a time, which bounds the staging memory.
 const CHUNK: usize = 1 << 20;
@@ -68,6 +70,7 @@ pub struct GpuEngine {
     pub corners: Option<Vec<Corner>>,
     tracks: Option<wgpu::Buffer>,
     /// The shape of the next submit. It affects only the speed.
+    submit_time: Duration,
     rounds: u32,
     most_batches: u32,
     time_per_batch: f64,
@@ -163,6 +166,7 @@ impl GpuEngine {
             seen: 0,
             corners: None,
             tracks: None,
+            submit_time: SUBMIT_TIME,
             rounds: 8,
             most_batches: 1,
             time_per_batch: 0.0,
@@ -211,12 +215,13 @@ impl GpuEngine {
                 return Ok(());
             }
             // Only a solved window can be looked into, so even a late call finishes the current one.
-            let left = halt.deadline.map_or(SUBMIT_TIME, |deadline| deadline.saturating_duration_since(Instant::now()));
-            let reach = self.time_per_batch * f64::from(self.most_batches) * left.div_duration_f64(SUBMIT_TIME);
+            let left =
+                halt.deadline.map_or(self.submit_time, |deadline| deadline.saturating_duration_since(Instant::now()));
+            let reach = self.time_per_batch * f64::from(self.most_batches) * left.div_duration_f64(self.submit_time);
             // With little time left, a shorter submit goes only as far as that should last.
             let hurried = self
                 .window_end()
-                .filter(|_| left < SUBMIT_TIME)
+                .filter(|_| left < self.submit_time)
                 .map_or(until, |end| (end + reach).next_up().min(until));
             self.step(if late { self.window_start() } else { hurried }).await?;
             moved = true;
@@ -245,7 +250,7 @@ impl GpuEngine {
             self.rounds = ((0.5 * f64::from(self.rounds) + 0.65 * rounds).ceil() as u32).clamp(1, MAX_ROUNDS);
             self.time_per_batch = (self.window_start() - start) / f64::from(windows);
         }
-        let affordable = f64::from(windows.max(1)) * SUBMIT_TIME.as_secs_f64() / clock.elapsed().as_secs_f64();
+        let affordable = f64::from(windows.max(1)) * self.submit_time.as_secs_f64() / clock.elapsed().as_secs_f64();
         self.most_batches = (affordable as u32).clamp(1, MAX_BATCHES.min(4 * self.most_batches));
         Ok(())
     }

@@ -40,6 +40,12 @@ impl GpuEngine {
         Ok(counters.chunks(SLAB_COUNTERS).map(slab).collect())
     }
 
+    /// Whether the atoms are in their cells, as they are once a window has begun.
+    pub fn has_sorted(&self) -> bool {
+        self.tick_time() > 0.0
+    }
+
+    /// The atoms must have been sorted.
     pub async fn pairs(&self, container: &Container, wanted: PairProbe) -> Result<PairCounts> {
         let (mut low, mut high) = (UVec3::MIN, UVec3::MAX);
         for axis in container.walled_axes() {
@@ -57,7 +63,7 @@ impl GpuEngine {
         let dispatches = [&shaders::SNAPSHOT, &shaders::PAIRS].map(|stage| self.passes.over_atoms(stage, None));
         let counters = self.probe(probe, &dispatches).await?;
         if counters[PAIR_BINS + 1] > 0 {
-            return Err(Error::Device("its driver cut the count of pairs short; shorten `measure.pair_range`".into()));
+            return Err(Error::Device("its driver cut the count of pairs short; shorten `run.pair_range`".into()));
         }
         let counts = counters[..wanted.bins].iter().map(|&count| count as u64).collect();
         Ok(PairCounts { centers: counters[PAIR_BINS] as u64, counts })

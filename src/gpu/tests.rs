@@ -121,7 +121,7 @@ async fn match_serial_loop(start: &Start, windows: usize) -> Result<u64> {
         let before = engine.read(1.0).await?.tally;
         engine.advance(engine.time.next_up(), Halt::default()).await?;
         engine.time = engine.window_end().unwrap();
-        let (after, relaxed) = (engine.read(1.0).await?.tally, engine.atoms().await?);
+        let (after, relaxed) = (engine.read(1.0).await?.tally, engine.atoms(|atom| atom).await?);
 
         let buffers = &engine.passes.buffers;
         let sorted = GPU.read::<records::Atom>(GPU.encoder(), &buffers.atoms, 0, start.atoms.len()).await?;
@@ -190,7 +190,7 @@ fn survives(start: &Start, until: f64, squeeze: fn(&mut Layout)) {
         let after = engine.read(1.0).await.unwrap();
         assert!(engine.control.drops > 0 && after.tally.pair_collisions > 500);
         assert!(measure::energy_drift(&before, &after).abs() < 1e-6);
-        assert!(measure::max_overlap(&start.model, &engine.atoms().await.unwrap()) < 1e-4);
+        assert!(measure::max_overlap(&start.model, &engine.atoms(|atom| atom).await.unwrap()) < 1e-4);
     });
 }
 
@@ -248,7 +248,7 @@ fn the_shape_of_the_submits_does_not_change_the_result() {
             block_on(engine.step(0.5)).unwrap();
         }
         block_on(engine.advance(0.5, Halt::default())).unwrap();
-        block_on(engine.atoms()).unwrap()
+        block_on(engine.atoms(|atom| atom)).unwrap()
     };
     assert!(run(1) == run(MAX_ROUNDS) && run(2) == run(3) && run(1) == run(2));
 }

@@ -87,10 +87,10 @@ impl SpeedHistogram {
         self
     }
 
-    /// Tests whether two histograms with the same total come from one distribution.
+    /// Tests whether two histograms come from one distribution.
     pub fn fit_to(&self, other: &Self) -> Option<Fit> {
         let bins = self.counts.iter().zip(&other.counts).map(|(&a, &b)| [a as f64, b as f64]);
-        let pools = pooled(bins, |[a, b]| 0.5 * (a + b));
-        Fit::new(pools.iter().map(|[a, b]| (a - b).powi(2) / (a + b)).sum(), pools.len())
+        let (pools, ratio) = (pooled(bins, |[a, b]| 0.5 * (a + b)), self.total() as f64 / other.total() as f64);
+        Fit::new(pools.iter().map(|[a, b]| (a - ratio * b).powi(2) / (ratio * (a + b))).sum(), pools.len())
     }
 }

@@ -1,6 +1,9 @@
 //! One moment of a run as text that other programs read: extended XYZ, or a LAMMPS dump.
 
-use std::{io::Write, path::Path};
+use std::{
+    io::{Seek, Write},
+    path::Path,
+};
 
 use glam::DVec3;
 
@@ -53,10 +56,10 @@ fn push(line: &mut String, vector: DVec3) {
 
 impl Frame<'_> {
     /// `number` counts the frames of a trajectory.
-    pub fn write(&self, format: Format, number: u64, file: &mut impl Write) -> std::io::Result<()> {
+    pub fn write(&self, format: Format, number: u64, file: &mut (impl Write + Seek)) -> std::io::Result<()> {
         match format {
             Format::Xyz => self.xyz(file),
-            Format::Dump => self.dump(number, file),
+            Format::Dump => self.dump(number, file.stream_position()? == 0, file),
         }
     }
 
@@ -112,12 +115,16 @@ impl Frame<'_> {
         Ok(())
     }
 
-    fn dump(&self, number: u64, file: &mut impl Write) -> std::io::Result<()> {
+    fn dump(&self, number: u64, is_first: bool, file: &mut impl Write) -> std::io::Result<()> {
         let (unit, container) = (FileUnits::of(self.scene.units), &self.model.container);
         let (style, tick) = if self.scene.units == Units::Si { ("metal", PICOSECOND) } else { ("lj", 1.0) };
         let (origin, size) = self.cell(unit.length);
         let bounds = container.periodic.map(|periodic| if periodic { "pp" } else { "ff" }).join(" ");
-        writeln!(file, "ITEM: UNITS\n{style}\nITEM: TIME\n{:?}\nITEM: TIMESTEP\n{number}", self.time / tick)?;
+        // OVITO finds no frame after a second such item.
+        if is_first {
+            writeln!(file, "ITEM: UNITS\n{style}")?;
+        }
+        writeln!(file, "ITEM: TIME\n{:?}\nITEM: TIMESTEP\n{number}", self.time / tick)?;
         writeln!(file, "ITEM: NUMBER OF ATOMS\n{}\nITEM: BOX BOUNDS {bounds}", self.atoms.len())?;
         (0..3).try_for_each(|axis| writeln!(file, "{:?} {:?}", origin[axis], origin[axis] + size[axis]))?;
         writeln!(file, "ITEM: ATOMS id type element x y z vx vy vz radius mass")?;

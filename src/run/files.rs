@@ -23,6 +23,7 @@ const START: &str = "start.csv";
 /// What a folder holds besides those, and besides a table for each measurement. The plots are in a folder of their own.
 const RESULTS: [&str; 3] = ["series.csv", "speeds.csv", "final.xyz"];
 const PLOTS: &str = "plots";
+const CHECKPOINT_EVERY: Duration = Duration::from_secs(300);
 /// Unless told otherwise, a trajectory has this many frames after the first. It may not have more than the limit.
 const FRAMES: f64 = 100.0;
 const MAX_FRAMES: f64 = 1e8;
@@ -35,7 +36,7 @@ pub struct Files {
     pub trajectories: Vec<PathBuf>,
     /// The simulated time between their frames.
     pub every: Option<f64>,
-    /// The wall-clock time between checkpoints in `out`.
+    /// The wall-clock time between checkpoints in `out`, if not five minutes.
     pub checkpoint_every: Option<Duration>,
     /// Whether files that exist may be replaced.
     pub overwrite: bool,
@@ -193,7 +194,7 @@ impl Recording {
                 own.add(&frame).map_err(|error| Error::output(&own.path, error))?;
             }
         }
-        if self.files.checkpoint_every.is_some_and(|every| self.saved_at.elapsed() >= every) {
+        if self.saved_at.elapsed() >= self.files.checkpoint_every.unwrap_or(CHECKPOINT_EVERY) {
             self.save().await?;
         }
         Ok(is_there && next > until)
@@ -250,9 +251,10 @@ fn stale_results(out: &Path, files: &Files) -> Result<Vec<PathBuf>> {
     let found: Vec<_> = names.map(|name| out.join(name)).chain(plots).filter(|path| path.exists()).collect();
     let same = |a: &Path, b: &Path| a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b));
     let is_own = files.resumed_from.as_ref().is_some_and(|from| same(from, &out.join(CHECKPOINT)));
+    // A run that was interrupted goes on in its own folder.
+    let goes_on = is_own && !out.join(SUMMARY).exists();
     match found.first() {
-        // A run that was interrupted goes on in its own folder.
-        Some(path) if !files.overwrite && !(is_own && !out.join(SUMMARY).exists()) => Err(exists(path)),
+        Some(path) if !(files.overwrite || goes_on) => Err(exists(path)),
         _ => Ok(found.into_iter().filter(|path| !(is_own && path.ends_with(CHECKPOINT))).collect()),
     }
 }

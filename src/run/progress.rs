@@ -70,7 +70,7 @@ impl Progress {
                 && baseline.model.container.dimensions == scene.model().container.dimensions
                 && baseline.memories.len() >= species
                 && baseline.memories.iter().any(|memory| memory.is_normal())
-                && baseline.memories.iter().all(|memory| !(*memory < 0.0))
+                && !baseline.memories.iter().any(|&memory| memory < 0.0)
                 && baseline.first.time == scene.warm_up
                 && self.samples.is_sound()
                 && self.samples.items.iter().all(|sample| sample.reading.speeds.len() == species)

@@ -40,6 +40,26 @@ impl Source {
         }
     }
 
+    /// The scene, for something that starts it more than once.
+    pub fn fresh(self) -> Result<Scene> {
+        match self {
+            Self::Scene(scene) => Ok(*scene),
+            Self::Checkpoint(_) => Err(Error::input("these runs start at time 0, so they cannot resume a checkpoint")
+                .with_help("give the scene.toml or the final.xyz beside it")),
+        }
+    }
+
+    /// Opens a GPU if this choice of engine may use one.
+    pub async fn open_gpu(&self, engine: Engine) -> Result<Option<Gpu>> {
+        match self {
+            Self::Checkpoint(checkpoint) if engine == Engine::Auto && checkpoint.simulation.engine == Engine::Gpu => {
+                Ok(Gpu::open().await.ok())
+            }
+            Self::Checkpoint(_) if engine == Engine::Auto => Ok(None),
+            _ => engine.open_gpu(self.scene()).await,
+        }
+    }
+
     /// The scene and its simulation, at time 0 or at the checkpoint's, with a GPU that is already open or with none.
     pub async fn simulation(self, engine: Engine, gpu: Option<&Gpu>) -> Result<(Scene, Simulation)> {
         match self {
@@ -76,6 +96,7 @@ pub struct Session {
 impl Session {
     /// Starts or resumes a run, and opens a GPU if it needs one.
     pub async fn new(source: Source, engine: Engine) -> Result<Self> {
+        let gpu = if matches!(source, Source::Checkpoint(_)) { source.open_gpu(engine).await? } else { None };
         match source {
             Source::Scene(scene) => {
                 let mut simulation = Simulation::for_run(&scene, engine).await?;
@@ -84,11 +105,6 @@ impl Session {
             }
             Source::Checkpoint(checkpoint) => {
                 let Checkpoint { scene, simulation, mut progress, trajectories } = *checkpoint;
-                let gpu = match (engine, simulation.engine) {
-                    (Engine::Gpu, _) => Some(Gpu::open().await?),
-                    (Engine::Auto, Engine::Gpu) => Gpu::open().await.ok(),
-                    _ => None,
-                };
                 let (simulation, is_exact) = restore(&scene, simulation, engine, gpu.as_ref()).await?;
                 progress.plan(&scene, &simulation)?;
                 Ok(Self { scene, simulation, progress, is_exact: Some(is_exact), trajectories })

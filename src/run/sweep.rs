@@ -187,10 +187,7 @@ impl Sweep {
     pub fn row(&self, header: &[String], job: &Job, engine: Engine, summary: &Summary) -> Vec<u8> {
         let (mut sheet, found) = (Sheet::default(), Vec::from_iter(values(summary)));
         job.values.iter().fold(&mut sheet, |sheet, value| sheet.text(value)).text(&summary.seed.to_string());
-        sheet
-            .text(if summary.engine == Engine::Gpu { "gpu" } else { "cpu" })
-            .number(summary.atoms as f64)
-            .number(summary.packing);
+        sheet.text(summary.engine.name()).number(summary.atoms as f64).number(summary.packing);
         sheet.number(summary.pair_collisions as f64).number(summary.energy_drift);
         for name in header.get(job.values.len() + 6..header.len() - 1).unwrap_or_default() {
             sheet.number(found.iter().find(|value| value.0 == *name).and_then(|value| value.1));

@@ -1,7 +1,9 @@
 //! Reads the `[[action]]` tables.
 
 use super::{
-    Scene, checked_count, parts,
+    Scene, checked_count,
+    document::Node,
+    parts,
     read::region,
     section::{Field, Section, suggestion},
 };
@@ -28,33 +30,47 @@ const VERBS: [(&str, &[&str]); 12] = [
 ];
 const MAX_FRAGMENTS: u64 = 100;
 
-pub fn read(root: &Section, scene: &Scene) -> Result<Vec<Timed>> {
-    let mut keys = vec!["at", "every"];
+const TIMES: [&str; 2] = ["at", "every"];
+
+/// All the keys that an action can have, after these.
+fn keys(first: &[&'static str]) -> Vec<&'static str> {
+    let mut keys = first.to_vec();
     for key in VERBS.iter().flat_map(|(verb, others)| std::iter::once(verb).chain(*others)) {
         if !keys.contains(key) {
             keys.push(key);
         }
     }
+    keys
+}
+
+pub fn read(root: &Section, scene: &Scene) -> Result<Vec<Timed>> {
     let mut all = Vec::new();
-    for table in root.sections("action", &keys)? {
+    for table in root.sections("action", &keys(&TIMES))? {
         let at = table.need("at")?.not_negative(Time)?;
         let every = table.optional("every", |field| field.positive(Time))?;
         if every.is_some_and(|every| every < 1e-9 * scene.until().max(at)) {
             return Err(table.need("every")?.error("the action would be repeated more than a billion times"));
         }
-        let nothing = || {
-            let verbs = VERBS.map(|verb| verb.0).join(", ");
-            table
-                .origin()
-                .error("this action does nothing")
-                .with_help(format!("it needs one of {verbs}, and what to do with it"))
-        };
-        let (verb, others) = VERBS.into_iter().find(|verb| table.get(verb.0).is_some()).ok_or_else(nothing)?;
-        table.only(verb, &[others, &["at", "every"]].concat())?;
-        let actions = Some(actions(verb, &table, scene)?).filter(|actions| !actions.is_empty()).ok_or_else(nothing)?;
-        all.extend(actions.into_iter().map(|action| Timed { at, every, action }));
+        all.extend(of_table(&table, scene)?.into_iter().map(|action| Timed { at, every, action }));
     }
     Ok(all)
+}
+
+pub fn read_untimed(table: &Node, scene: &Scene) -> Result<Vec<Action>> {
+    of_table(&Section::root(table, scene.units, &keys(&[]))?, scene)
+}
+
+fn of_table(table: &Section, scene: &Scene) -> Result<Vec<Action>> {
+    let nothing = || {
+        let verbs = VERBS.map(|verb| verb.0).join(", ");
+        table
+            .origin()
+            .error("this action does nothing")
+            .with_help(format!("it needs one of {verbs}, and what to do with it"))
+    };
+    let (verb, others) = VERBS.into_iter().find(|verb| table.get(verb.0).is_some()).ok_or_else(nothing)?;
+    table.only(verb, &[others, &TIMES].concat())?;
+    Some(actions(verb, table, scene)?).filter(|actions| !actions.is_empty()).ok_or_else(nothing)
 }
 
 /// A gas by its name or its number.

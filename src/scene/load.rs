@@ -3,7 +3,7 @@
 use std::io::Read;
 
 use super::{AtomTable, Scene, checked_count, document::Node, read, section};
-use crate::{Error, Result, units::Quantity};
+use crate::{Error, Result, model::Action, units::Quantity};
 
 macro_rules! built_in {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../scenes/", $name, ".toml")))),*] };
@@ -63,39 +63,50 @@ pub fn built_in(name: &str) -> Result<&'static str> {
     })
 }
 
+/// The text of a built-in scene or of a scene file; or for an extended XYZ file, of a scene that starts from it.
+pub fn text_of(name: &str) -> Result<String> {
+    let path = std::path::Path::new(name);
+    match built_in(name) {
+        Ok(text) => Ok(text.into()),
+        Err(unknown) if !path.exists() && !name.contains(['.', '/', '\\']) => {
+            let is_file = path.with_extension("toml").exists();
+            Err(if is_file { unknown.with_help(format!("did you mean the file {name}.toml?")) } else { unknown })
+        }
+        Err(_) if super::is_xyz(path) => Ok(format!(
+            "start = {}",
+            toml::Value::from(path.file_name().unwrap_or_default().to_string_lossy().as_ref())
+        )),
+        Err(_) if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("csv")) => {
+            Err(Error::input(format!("{name} has no box")).with_help("name it as `start` in a scene file that has one"))
+        }
+        Err(_) => text_from(
+            std::fs::File::open(path).map_err(|error| Error::input(format!("cannot read {name}: {error}")))?,
+            name,
+        ),
+    }
+}
+
+/// The text of a scene file from its bytes.
+pub fn text_from(file: impl Read, name: &str) -> Result<String> {
+    let mut bytes = Vec::new();
+    file.take(MAX_FILE_BYTES + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|error| Error::input(format!("cannot read {name}: {error}")))?;
+    if bytes.len() as u64 > MAX_FILE_BYTES {
+        return Err(Error::input(format!("{name} is larger than a scene file may be: {} MiB", MAX_FILE_BYTES >> 20)));
+    }
+    String::from_utf8(bytes).map_err(|_| Error::input(format!("{name} is not UTF-8 text: save it as UTF-8")))
+}
+
 impl Scene {
     /// Reads a built-in scene by its name, or by its path a TOML file or an extended XYZ file to start from.
     pub fn load(name: &str, overrides: &Overrides) -> Result<Self> {
-        let path = std::path::Path::new(name);
-        match built_in(name) {
-            Ok(text) => return Self::parse(text, name, overrides),
-            Err(unknown) if !path.exists() && !name.contains(['.', '/', '\\']) => {
-                let is_file = path.with_extension("toml").exists();
-                return Err(if is_file {
-                    unknown.with_help(format!("did you mean the file {name}.toml?"))
-                } else {
-                    unknown
-                });
-            }
-            Err(_) if super::given::is_xyz(path) => {
-                let file = toml::Value::from(path.file_name().unwrap_or_default().to_string_lossy().as_ref());
-                return Self::parse(&format!("start = {file}"), name, overrides);
-            }
-            Err(_) => {}
-        }
-        let mut bytes = Vec::new();
-        std::fs::File::open(path)
-            .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
-            .map_err(|error| Error::input(format!("cannot read {name}: {error}")))?;
-        if bytes.len() as u64 > MAX_FILE_BYTES {
-            return Err(Error::input(format!(
-                "{name} is larger than a scene file may be: {} MiB",
-                MAX_FILE_BYTES >> 20
-            )));
-        }
-        let text = String::from_utf8(bytes)
-            .map_err(|_| Error::input(format!("{name} is not UTF-8 text: save it as UTF-8")))?;
-        Self::parse(&text, name, overrides)
+        Self::parse(&text_of(name)?, name, overrides)
+    }
+
+    /// Reads an inline table with the keys of an `[[action]]` but for its times, such as `{ reverse = true }`.
+    pub fn parse_action(&self, table: &str) -> Result<Vec<Action>> {
+        super::actions::read_untimed(&Node::from_option(table, "the action"), self)
     }
 
     /// Reads the text of a scene file. Messages call it `name`, and a `start` file is looked for beside that.

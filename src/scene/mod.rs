@@ -28,7 +28,7 @@ use crate::{
 use document::Origin;
 pub use edit::BallStart;
 pub use given::{AtomTable, is_xyz};
-pub use load::{BUILT_IN, Overrides, built_in};
+pub use load::{BUILT_IN, Overrides, built_in, text_from, text_of};
 pub use names::{Law, Measurement, Plot};
 pub use section::{parse_count, suggestion};
 

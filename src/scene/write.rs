@@ -271,6 +271,18 @@ impl Scene {
         file.run_and_view();
         file.text
     }
+
+    /// The whole scene, with any atoms that were given one by one, as a checkpoint holds it.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        // Writing to memory cannot fail.
+        _ = ciborium::into_writer(self, &mut bytes);
+        bytes
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        ciborium::from_reader(bytes).map_err(|error| Error::input(format!("the stored scene is damaged: {error}")))
+    }
 }
 
 /// A scene is stored as its file, which every later release reads, and its atoms if they were given.

@@ -5,6 +5,7 @@ use glam::UVec2;
 use super::{
     Look, chart, color32, dress,
     live::Live,
+    paste::Paster,
     run::{Run, check_drawable},
     stage::Stage,
 };
@@ -41,6 +42,7 @@ pub struct Film {
     run: Run,
     live: Live,
     stage: Stage,
+    paster: Paster,
     context: egui::Context,
     painter: egui_wgpu::Renderer,
 }
@@ -56,6 +58,7 @@ impl Film {
             live: Live::new(run.info.clone(), run.frame(simulation).await?),
             run,
             stage: Stage::new(gpu),
+            paster: Paster::new(gpu, render::COLOR),
             context: egui::Context::default(),
             painter: egui_wgpu::Renderer::new(
                 &gpu.device,
@@ -84,8 +87,7 @@ impl Film {
                 look.plots.iter().for_each(|&plot| _ = chart::show(ui, plot, &[live], look, height, |_| {}));
             });
         }
-        let painter = Some((&self.run.gpu.device, &mut self.painter));
-        self.stage.show(ui, painter, (ui.available_rect_before_wrap(), self.camera), live, look, None);
+        self.stage.show(ui, &self.paster, (ui.available_rect_before_wrap(), self.camera), live, look, None);
     }
 
     /// The picture as RGBA, row by row from the top.

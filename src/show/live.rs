@@ -2,7 +2,7 @@
 
 use super::run::{Frame, RunInfo};
 use crate::{
-    measure::{self, Interval},
+    measure,
     model::{Model, Reading, SLABS, SPEED_BINS, SURFACES},
     render::Trails,
     theory::{self, Profiles, Theory},
@@ -190,8 +190,9 @@ impl Live {
     }
 
     /// The averages so far, once some time has passed.
-    pub fn averages(&self) -> Option<Interval> {
-        (self.now.time > self.baseline.time).then(|| Interval::between(&self.baseline, &self.now))
+    #[cfg(feature = "viewer")]
+    pub fn averages(&self) -> Option<measure::Interval> {
+        (self.now.time > self.baseline.time).then(|| measure::Interval::between(&self.baseline, &self.now))
     }
 
     /// The thermal energy that theory starts from, if there is one.

@@ -3,6 +3,7 @@
 pub(crate) mod chart;
 mod film;
 pub(crate) mod live;
+pub(crate) mod paste;
 pub(crate) mod plots;
 pub(crate) mod run;
 pub(crate) mod stage;

@@ -222,7 +222,8 @@ impl Live {
     fn energies(&self) -> Vec<Series> {
         let total = |reading: &Reading| reading.kinetic_energy + reading.potential_energy;
         let has_height = self.past.iter().any(|moment| moment.reading.potential_energy != 0.0);
-        let parts: [(_, bool, &dyn Fn(&Reading) -> f64); 4] = [
+        type Part<'a> = &'a dyn Fn(&Reading) -> f64;
+        let parts: [(_, bool, Part); 4] = [
             ("kinetic", true, &|reading| reading.kinetic_energy),
             ("potential", has_height, &|reading| reading.potential_energy),
             ("their sum", has_height, &total),

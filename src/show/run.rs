@@ -30,6 +30,7 @@ pub struct Frame {
 pub struct RunInfo {
     pub scene: Scene,
     /// A line about the engine.
+    #[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "only the window shows it"))]
     pub running_on: String,
     /// The speed at the end of the colour scale.
     pub top_speed: f64,

@@ -3,7 +3,7 @@
 use egui::{Align2, FontId, Painter, Pos2, Rect, Stroke, Ui, pos2, vec2};
 use glam::{DVec3, Vec2};
 
-use super::{Look, color32, live::Live};
+use super::{Look, color32, live::Live, paste::Paster};
 use crate::{
     Gpu,
     render::{self, Camera, Picture, Renderer, Scenery, palette},
@@ -18,7 +18,6 @@ const MARGIN: f32 = 30.0;
 
 pub struct Stage {
     renderer: Renderer,
-    texture: Option<egui::TextureId>,
 }
 
 /// Where things in the box appear on the screen.
@@ -81,21 +80,23 @@ fn scenery(live: &Live, look: &Look, projection: &Projection, followed: Option<u
 
 impl Stage {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { renderer: Renderer::new(gpu), texture: None }
+        Self { renderer: Renderer::new(gpu) }
     }
 
-    /// Draws into `area`, and returns where things went. `painter` is egui's own, if anything will be painted.
+    /// Draws into `area`, and returns where things went.
     pub fn show(
         &mut self,
         ui: &Ui,
-        painter: Option<(&wgpu::Device, &mut egui_wgpu::Renderer)>,
+        paster: &Paster,
         (area, camera): (Rect, Camera),
         live: &Live,
         look: &Look,
         followed: Option<u32>,
     ) -> Projection {
         let (projection, overlay) = (Projection::new(camera, area), ui.painter_at(area));
-        overlay.rect_filled(area, 0.0, color32(look.theme.background));
+        for margin in [area.with_max_y(projection.rect.top() + 1.0), area.with_min_y(projection.rect.bottom() - 1.0)] {
+            overlay.rect_filled(margin, 0.0, color32(look.theme.background));
+        }
         let view = self.renderer.draw(&Picture {
             model: &live.model,
             sprites: &live.sprites,
@@ -107,12 +108,7 @@ impl Stage {
             pixels: (projection.size() * ui.pixels_per_point()).round().as_uvec2(),
             pixels_per_point: ui.pixels_per_point(),
         });
-        if let Some((device, painter)) = painter {
-            let filter = wgpu::FilterMode::Nearest;
-            let texture = *self.texture.get_or_insert_with(|| painter.register_native_texture(device, view, filter));
-            painter.update_egui_texture_from_wgpu_texture(device, view, filter, texture);
-            egui::Image::from_texture((texture, projection.rect.size())).paint_at(ui, projection.rect);
-        }
+        overlay.add(paster.shape(projection.rect, view));
         let mut time = format!("t = {}", live.info.scene.units.show(live.now.time, Quantity::Time));
         if live.info.scene.is_mechanics() && live.model.parts.plates.is_empty() {
             time += &format!(

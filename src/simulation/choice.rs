@@ -25,7 +25,21 @@ pub enum Engine {
     Cpu,
 }
 
+impl std::str::FromStr for Engine {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let named =
+            [Self::Auto, Self::Gpu, Self::Cpu].into_iter().find(|engine| engine.name().eq_ignore_ascii_case(name));
+        named.ok_or_else(|| Error::input(format!("there is no engine \"{name}\": the choices are auto, gpu and cpu")))
+    }
+}
+
 impl Engine {
+    pub fn name(self) -> &'static str {
+        ["auto", "gpu", "cpu"][self as usize]
+    }
+
     /// Whether `Auto` should leave the GPU alone for a run that ends at the scene's `until`.
     pub(crate) fn is_short_run(self, scene: &Scene) -> bool {
         let (model, flight) = (scene.model(), scene.flight_time());
@@ -73,6 +87,10 @@ fn device_memory(scene: &Scene, gpu: &Gpu) -> Result<u64> {
 
 /// In bytes. It is 0 where the system does not tell.
 fn host_memory() -> u64 {
+    // A browser gives a page 4 GB at the most.
+    if cfg!(target_family = "wasm") {
+        return 3 << 30;
+    }
     let mut system = sysinfo::System::new();
     system.refresh_memory();
     system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory)

@@ -57,9 +57,13 @@ impl Core {
     }
 
     pub async fn atoms(&self) -> Result<Vec<Atom>> {
+        self.map_atoms(|atom| atom).await
+    }
+
+    pub async fn map_atoms<T>(&self, convert: impl Fn(Atom) -> T) -> Result<Vec<T>> {
         match self {
-            Self::Cpu(engine) => Ok(engine.atoms().collect()),
-            Self::Gpu(engine) => engine.atoms().await,
+            Self::Cpu(engine) => Ok(engine.atoms().map(convert).collect()),
+            Self::Gpu(engine) => engine.atoms(convert).await,
         }
     }
 

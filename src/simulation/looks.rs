@@ -29,10 +29,8 @@ impl Simulation {
     pub(crate) async fn pairs(&self, probe: PairProbe) -> Result<PairCounts> {
         let container = &self.model().container;
         match &self.core {
-            Core::Cpu(engine) => {
-                Ok(probes::pairs(container, &Vec::from_iter(engine.atoms().map(|atom| atom.position)), probe))
-            }
-            Core::Gpu(engine) => engine.pairs(container, probe).await,
+            Core::Gpu(engine) if engine.has_sorted() => engine.pairs(container, probe).await,
+            _ => Ok(probes::pairs(container, &self.map_atoms(|atom| atom.position).await?, probe)),
         }
     }
 
@@ -86,6 +84,11 @@ impl Simulation {
         self.course.collecting = true;
         self.bank_corners();
         std::mem::take(&mut self.corners)
+    }
+
+    /// Stops keeping corners, until they are next taken.
+    pub fn forget_corners(&mut self) {
+        (self.course.collecting, self.corners, *self.core.corners()) = (false, Vec::new(), None);
     }
 
     pub(super) fn bank_corners(&mut self) {

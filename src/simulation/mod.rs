@@ -210,6 +210,11 @@ impl Simulation {
         self.core.atoms().await
     }
 
+    /// The same for something about each atom, which spares a copy of them all.
+    pub async fn map_atoms<T>(&self, convert: impl Fn(Atom) -> T) -> Result<Vec<T>> {
+        self.core.map_atoms(convert).await
+    }
+
     /// The engine's own memory, on the host or on the device.
     pub(crate) fn bytes(&self) -> u64 {
         match &self.core {

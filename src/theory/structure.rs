@@ -78,7 +78,8 @@ pub fn profiles(model: &Model, axis: usize, kt: f64) -> Theory<Profiles> {
             if length < 3.5 * jump {
                 return Err("the thermal walls are too few free paths apart");
             }
-            let along = |slab: usize| (middle(slab) + jump) / (length + 2.0 * jump);
+            // At one pressure the free path is longer where the gas is hotter.
+            let along = |slab: usize| (middle(slab) + jump * low / mean) / (length + 2.0 * jump);
             std::array::from_fn(|slab| (low.powf(1.5) + (high.powf(1.5) - low.powf(1.5)) * along(slab)).powf(2.0 / 3.0))
         }
         _ => return Err("heat flows between the walls"),

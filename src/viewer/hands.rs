@@ -161,7 +161,7 @@ impl Viewer {
         }
         ui.horizontal_wrapped(|ui| {
             let name = |k: usize| format!("Wall {}", SIDES[sides[k]]);
-            egui::ComboBox::from_id_salt("wall").width(70.0).show_index(ui, &mut self.hands.wall, sides.len(), name);
+            choose(ui, "Which wall", &mut self.hands.wall, sides.len(), name);
             let side = sides[self.hands.wall];
             let now = self.runs.live().model.parts.walls[side].thermal_energy.map(|own| own > 1.01 * kt);
             for (label, is_hot) in [("hot", Some(true)), ("cold", Some(false)), ("off", None)] {
@@ -184,12 +184,7 @@ impl Viewer {
         let Some(before) = scene.ball(id) else { return };
         let (mut ball, container) = (before, scene.model().container);
         ui.horizontal(|ui| {
-            egui::ComboBox::from_id_salt("ball").width(70.0).show_index(
-                ui,
-                &mut self.hands.ball,
-                scene.balls(),
-                |id| format!("Ball {id}"),
-            );
+            choose(ui, "Which ball", &mut self.hands.ball, scene.balls(), |id| format!("Ball {id}"));
             if ui.button("Replay").clicked() {
                 self.restart(Ok(scene.clone()));
                 self.set_paused(false);
@@ -234,4 +229,10 @@ impl Viewer {
             self.edit_ball(id, ball);
         }
     }
+}
+
+/// A drop-down list, whose label only a screen reader gives.
+fn choose(ui: &mut egui::Ui, label: &str, chosen: &mut usize, count: usize, name: impl Fn(usize) -> String) {
+    let list = egui::ComboBox::from_id_salt(label).width(70.0).show_index(ui, chosen, count, name);
+    list.widget_info(|| egui::WidgetInfo::labeled(egui::Role::ComboBox, true, label));
 }

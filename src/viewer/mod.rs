@@ -21,7 +21,7 @@ use crate::{
     model::{Model, Reading},
     render::{Camera, palette},
     run::Source,
-    show::{Look, dress, stage::Projection},
+    show::{Look, dress, paste::Paster, stage::Projection},
 };
 use files::{Dialog, WATCH, Watch};
 use game::Game;
@@ -58,6 +58,7 @@ pub struct Viewer {
     watch: Watch,
     camera: Camera,
     projection: Option<Projection>,
+    paster: Option<Paster>,
     is_paused: bool,
     /// Whether the controls are hidden.
     is_bare: bool,
@@ -103,6 +104,7 @@ impl Viewer {
             origin,
             watch,
             projection: None,
+            paster: None,
             is_paused: false,
             is_bare: false,
             hands: Hands::default(),
@@ -134,6 +136,11 @@ impl Viewer {
     /// The moment on show and its model: of the one run, or of the CPU's and the GPU's.
     pub fn showing(&self) -> Vec<(&Reading, &Model)> {
         self.runs.all().into_iter().map(|live| (&live.now, &live.model)).collect()
+    }
+
+    /// A line about the engine that runs; of two, about the second.
+    pub fn running_on(&self) -> &str {
+        self.runs.all().last().map_or("", |live| &live.info.running_on)
     }
 
     pub fn camera(&self) -> &Camera {
@@ -179,7 +186,11 @@ impl Viewer {
     pub fn show_scene(&mut self, scene: Result<Scene>) {
         self.is_new_scene = scene.is_ok();
         // A choice of engine that the new scene rules out would only be in the way.
-        if scene.as_ref().is_ok_and(|scene| scene.model().cpu_only_part().is_some()) {
+        // In a browser each look at the GPU takes a frame, which a few balls with drag need too many of.
+        if scene
+            .as_ref()
+            .is_ok_and(|scene| scene.model().cpu_only_part().is_some() || (self.host.is_some() && scene.is_mechanics()))
+        {
             self.next_engine = Some(Engine::Auto);
             self.runs.panes.truncate(1);
         }
@@ -249,7 +260,7 @@ impl Viewer {
     }
 
     fn panels(&mut self, ui: &mut egui::Ui) {
-        let padded = egui::Frame::side_top_panel(ui.style()).inner_margin(egui::Margin::symmetric(12, 8));
+        let padded = egui::Frame::NONE.inner_margin(egui::Margin::symmetric(12, 8));
         let (is_narrow, height) = (ui.available_width() < NARROW, ui.available_height());
         if !self.is_bare {
             egui::Panel::top("scene").frame(padded).resizable(false).show(ui, |ui| self.top_bar(ui));
@@ -286,6 +297,11 @@ impl Viewer {
 }
 
 impl eframe::App for Viewer {
+    /// The panels have no fill of their own, since a software adapter pays for every pixel that is painted.
+    fn clear_color(&self, visuals: &egui::Visuals) -> [f32; 4] {
+        visuals.panel_fill.to_normalized_gamma_f32()
+    }
+
     fn ui(&mut self, ui: &mut egui::Ui, frame: &mut eframe::Frame) {
         let context = ui.ctx().clone();
         if !std::mem::replace(&mut self.is_dressed, true) {
@@ -304,9 +320,8 @@ impl eframe::App for Viewer {
         // The next frame is asked for first, so that it is computed while this one is drawn.
         self.exchange(&context);
         self.panels(ui);
-        egui::CentralPanel::default()
-            .frame(egui::Frame::NONE)
-            .show(ui, |ui| self.pictures(ui, frame.wgpu_render_state()));
+        let format = frame.wgpu_render_state().map_or(crate::render::COLOR, |state| state.target_format);
+        egui::CentralPanel::default().frame(egui::Frame::NONE).show(ui, |ui| self.pictures(ui, format));
         self.overlays(&context);
         if !self.is_paused || self.is_busy() || self.runs.live().glow.iter().any(|&glow| glow > 0.01) {
             context.request_repaint();

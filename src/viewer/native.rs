@@ -64,6 +64,7 @@ pub fn open(origin: Origin, engine: Engine) -> Result<()> {
     let options = eframe::NativeOptions {
         viewport: egui::ViewportBuilder::default().with_inner_size([1360.0, 800.0]).with_min_inner_size([640.0, 400.0]),
         wgpu_options: super::sharing(instance, &gpu),
+        dithering: false,
         ..Default::default()
     };
     let opened = std::cell::Cell::new(false);

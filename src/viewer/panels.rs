@@ -80,11 +80,8 @@ impl Viewer {
             }
             ui.label(format!("{} a second", units.show(self.look.time_speed, Quantity::Time)));
             ui.separator();
-            ui.weak(match self.runs.all()[..] {
-                _ if self.runs.is_restarting && self.runs.live().model.atoms() > 1000 => "Placing the atoms…",
-                [.., last] => &last.info.running_on,
-                [] => "",
-            });
+            let is_placing = self.runs.is_restarting && self.runs.live().model.atoms() > 1000;
+            ui.weak(if is_placing { "Placing the atoms…" } else { self.running_on() });
         });
     }
 

@@ -13,6 +13,7 @@ use crate::{
     scene::BallStart,
     show::{
         color32,
+        paste::Paster,
         stage::{Projection, arrow_time},
     },
     units::significant,
@@ -36,7 +37,7 @@ fn dragged(projection: &Projection, from: DVec3, axes: impl Iterator<Item = usiz
 }
 
 impl Viewer {
-    pub(super) fn pictures(&mut self, ui: &mut Ui, state: Option<&egui_wgpu::RenderState>) {
+    pub(super) fn pictures(&mut self, ui: &mut Ui, format: wgpu::TextureFormat) {
         let (whole, count) = (ui.available_rect_before_wrap(), self.runs.all().len());
         let whole = Rect::from_min_size(whole.min, whole.size().max(vec2(8.0, 8.0)));
         // Two pictures lie whichever way makes the boxes larger.
@@ -52,13 +53,10 @@ impl Viewer {
                 .widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, ["Picture", "Second picture"][k]));
             self.steer_camera(ui, &response);
             let pane = &mut self.runs.panes[k];
-            let (Some(live), mut painter) = (&pane.live, state.map(|state| (&state.device, state.renderer.write())))
-            else {
-                continue;
-            };
-            let painter = painter.as_mut().map(|(device, painter)| (*device, &mut **painter));
+            let Some(live) = &pane.live else { continue };
+            let paster = self.paster.get_or_insert_with(|| Paster::new(&self.gpu, format));
             let projection =
-                pane.stage.show(ui, painter, (area, self.camera), live, &self.look, self.followed.map(|own| own.0));
+                pane.stage.show(ui, paster, (area, self.camera), live, &self.look, self.followed.map(|own| own.0));
             if let Some(point) =
                 response.interact_pointer_pos().filter(|_| response.clicked() && !response.double_clicked() && k == 0)
             {

@@ -51,10 +51,10 @@ impl Run<'_> {
             let theory = |slab: usize| Ok(steady?.densities.as_ref().map_err(|why| *why)?[species][slab]);
             columns.push(Column::of_averages(name, Quantity::density(dimensions), self.ratios(count, theory)));
         }
-        for along in 0..dimensions {
+        for (along, name) in AXES[..dimensions].iter().enumerate() {
             let flow = |look: &Snapshot, slab: usize| [look.slabs[slab].momentum[along], look.slabs[slab].mass];
             columns.push(Column::of_averages(
-                format!("flow_{}", AXES[along]),
+                format!("flow_{name}"),
                 Speed,
                 self.ratios(flow, |_| steady.map(|_| 0.0)),
             ));
