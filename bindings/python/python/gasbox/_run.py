@@ -1,0 +1,131 @@
+"""Whole runs and their results, one at a time or many."""
+
+from __future__ import annotations
+
+import itertools
+import json
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from threading import Event
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._scene import Changes, Engine, Quantity, Source, option, recipe, start
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+Columns: TypeAlias = dict[str, NDArray[np.float64]]
+Path: TypeAlias = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Speeds:
+    """The histogram of one species' speeds."""
+
+    species: str
+    edges: NDArray[np.float64]
+    """One more than the counts. For balls of mixed masses they are in each ball's thermal speed."""
+    counts: NDArray[np.int64]
+    theory: NDArray[np.float64] | None
+    """The counts that Maxwell's law expects, if the gas was in equilibrium."""
+    faster: int
+    """The speeds past the last edge."""
+
+    @classmethod
+    def _of(cls, own: Mapping[str, Any]) -> Speeds:
+        counts = np.array(own["counts"], dtype=np.int64)
+        theory = None if own["theory"] is None else counts.sum() * np.array(own["theory"][:-1])
+        return cls(
+            own["species"], np.arange(len(counts)) * (own["bin_width"] or 0.125), counts[:-1], theory, int(counts[-1])
+        )
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    """What a run found."""
+
+    summary: dict[str, Any]
+    """The object that `gasbox run --json` prints."""
+    series: Columns
+    """The samples from `warm_up` on, with the columns of series.csv."""
+    speeds: list[Speeds]
+    curves: dict[str, Columns]
+    """The columns of each measurement that gives a curve."""
+    varied: dict[str, Any] = field(default_factory=dict)
+    """In a sweep, the values that this run had."""
+
+    def __repr__(self) -> str:
+        summary = self.summary
+        return f"<gasbox.Result {summary['title']!r}, {summary['atoms']:,} atoms up to time {summary['time']:g}>"
+
+
+@dataclass(frozen=True)
+class Writing:
+    out: Path | None = None
+    trajectories: Sequence[Path] = ()
+    every: str | None = None
+    overwrite: bool = False
+    path: Path | None = None
+
+
+def measured(scene: Any, engine: Engine, writing: Writing, stop: Event | None = None) -> Result:
+    text, tables = _core.run(scene, engine, writing, stop)
+    summary, curves = json.loads(text), {name: dict(columns) for name, columns in tables}
+    return Result(summary, curves.pop("series"), [Speeds._of(own) for own in summary["speeds"]], curves)
+
+
+def run(
+    scene: Source,
+    *,
+    engine: Engine = "auto",
+    out: Path | None = None,
+    trajectory: Path | None = None,
+    every: Quantity | None = None,
+    overwrite: bool = False,
+    **changes: Unpack[Changes],
+) -> Result:
+    """Runs a scene, or resumes a checkpoint, as `gasbox run` does. With `out`, Ctrl-C leaves a checkpoint."""
+    path = scene if isinstance(scene, str | os.PathLike) else None
+    frames = [] if trajectory is None else [trajectory]
+    writing = Writing(out, frames, None if every is None else option(every), overwrite, path)
+    return measured(start(scene, changes), engine, writing)
+
+
+def sweep(
+    scene: Source,
+    vary: Mapping[str, Iterable[Any]],
+    *,
+    repeats: int = 1,
+    engine: Engine = "auto",
+    executor: Executor | None = None,
+    **changes: Unpack[Changes],
+) -> list[Result]:
+    """Runs a scene for every combination of values, `repeats` times with one seed after another.
+
+    The first key changes fastest, and the repeats slowest. Every scene is checked before any runs.
+    With no `executor`, the runs share this machine's cores.
+    """
+    if any(isinstance(values, str) for values in vary.values()):
+        raise TypeError("each key of vary takes a list of values")
+    lists = {key: list(values) for key, values in vary.items()}
+    typed = [(key.lower(), [option(value) for value in values]) for key, values in lists.items()]
+    scenes = _core.Scene.sweep(recipe(scene, changes), typed, repeats)
+    combinations = [dict(zip(lists, own[::-1], strict=True)) for own in itertools.product(*reversed(lists.values()))]
+    pool = executor or ThreadPoolExecutor(1 if engine == "gpu" else os.cpu_count())
+    stop = Event()
+    shared = stop if isinstance(pool, ThreadPoolExecutor) else None
+    futures = [pool.submit(measured, loaded, engine, Writing(), shared) for loaded in scenes]
+    try:
+        return [replace(future.result(), varied=own) for future, own in zip(futures, itertools.cycle(combinations))]
+    finally:
+        stop.set()
+        for future in futures:
+            future.cancel()
+        if executor is None:
+            pool.shutdown()

@@ -1,0 +1,78 @@
+"""A gas that is advanced by hand."""
+
+from __future__ import annotations
+
+import json
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._scene import Changes, Engine, Quantity, Source, option, start, toml
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+class Simulation:
+    """A gas at some time. Looking at it never changes the run.
+
+    `scene` is a name, a path, a checkpoint, a dictionary or a `Scene`. With `positions`, the gas is those atoms.
+    """
+
+    def __init__(self, scene: Source, *, engine: Engine = "auto", **changes: Unpack[Changes]) -> None:
+        self._core = _core.Simulation(start(scene, changes), engine)
+
+    def advance(self, until: Quantity | None = None, *, by: Quantity | None = None) -> Simulation:
+        """Runs up to the time `until`, or on `by` so much. After Ctrl-C it stands where it had got to."""
+        if (until is None) == (by is None):
+            raise TypeError("advance takes one of until and by")
+        self._core.advance(option(by if until is None else until), until is None)
+        return self
+
+    def apply(self, **action: Any) -> Simulation:
+        """Applies an action now. It has the keys of an [[action]], as in `apply(wall="x+", velocity="-5 m/s")`."""
+        self._core.apply(toml(action))
+        return self
+
+    @property
+    def time(self) -> float:
+        return self._core.time()
+
+    @property
+    def positions(self) -> NDArray[np.float64]:
+        """A copy, with one row for each atom and one column for each axis. Balls come first."""
+        return self._core.positions()
+
+    @property
+    def velocities(self) -> NDArray[np.float64]:
+        return self._core.velocities()
+
+    @property
+    def masses(self) -> NDArray[np.float64]:
+        return self._core.sizes()[:, 0]
+
+    @property
+    def radii(self) -> NDArray[np.float64]:
+        return self._core.sizes()[:, 1]
+
+    def read(self) -> dict[str, Any]:
+        """The present temperature, energies, momentum and counts, under the keys that a summary has for them."""
+        totals: dict[str, Any] = json.loads(self._core.read())
+        return totals
+
+    def picture(
+        self, size: tuple[int, int] = (880, 500), *, histogram: bool = True, theme: Literal["dark", "light"] = "light"
+    ) -> bytes:
+        """The gas as a PNG file. It needs a graphics adapter, which may be a software one."""
+        if theme not in ("dark", "light"):
+            raise ValueError('the theme is "dark" or "light"')
+        return self._core.picture(*size, histogram, theme == "light")
+
+    def _repr_png_(self) -> bytes | None:
+        return self.picture() if _core.adapters() else None
+
+    def __repr__(self) -> str:
+        now = self.read()
+        return f"<gasbox.Simulation {now['title']!r}, {now['atoms']:,} atoms at time {now['time']:g}, {now['engine']}>"
