@@ -196,9 +196,15 @@ fn ctrl_c_and_a_kill_in_the_middle_of_a_write_lose_nothing() {
         let send = |signal: &str| output(std::process::Command::new("kill").args([signal, &child.id().to_string()]), 0);
         // It is held still at a moment when a checkpoint is half written.
         let is_writing = || folder.has(&format!("{checkpoint}.part"));
-        wait_until(|| {
-            signal == "-INT" || (is_writing() && (send("-STOP"), is_writing() || (send("-CONT"), false).1).1)
-        });
+        let is_caught = || {
+            send("-STOP");
+            if !is_writing() {
+                send("-CONT");
+                return false;
+            }
+            true
+        };
+        wait_until(|| signal == "-INT" || (is_writing() && is_caught()));
         send(signal);
         let stopped = child.wait_with_output().unwrap();
         assert!(!stopped.status.success() && !folder.has(&format!("{out}/summary.json")));

@@ -80,8 +80,13 @@ impl Folder {
 /// Waits for something that another process or thread is about to do.
 #[track_caller]
 pub fn wait_until(mut is_done: impl FnMut() -> bool) {
-    let pause = || std::thread::sleep(std::time::Duration::from_millis(2));
-    assert!((0..60_000).any(|_| is_done() || (pause(), false).1), "it never happened");
+    for _ in 0..60_000 {
+        if is_done() {
+            return;
+        }
+        std::thread::sleep(std::time::Duration::from_millis(2));
+    }
+    panic!("it never happened");
 }
 
 /// Asserts that a measurement is precise enough to mean something, and within four errors of `expected`,

@@ -64,9 +64,17 @@ fn slide(window: &mut Window, label: &str, share: f32) {
     drag(window, place, place);
 }
 
+#[track_caller]
+fn step_until(window: &mut Window, is_done: impl Fn(&Window) -> bool) {
+    wait_until(|| {
+        window.step();
+        is_done(window)
+    });
+}
+
 fn play_until(window: &mut Window, is_done: impl Fn(&Window) -> bool) {
     window.key_press(Key::Space);
-    wait_until(|| (window.step(), is_done(window)).1);
+    step_until(window, is_done);
     window.state_mut().set_paused(true);
     settle(window);
 }
@@ -120,7 +128,7 @@ fn pause_step_reset_and_time_speed() {
 
     let paused_at = time(&window);
     window.get_by_label("Play").click();
-    assert!((0..100_000).any(|_| (window.step(), time(&window) > paused_at).1));
+    step_until(&mut window, |window| time(window) > paused_at);
 }
 
 #[test]
@@ -228,7 +236,7 @@ fn a_ball_is_edited_and_aimed_while_paused() {
     let velocity = window.state().scene().ball(0).unwrap().velocity;
     assert!(velocity.y > 0.5 && velocity.x.abs() < 0.02 * velocity.y, "{velocity}");
     window.get_by_label("Replay").click();
-    wait_until(|| (window.step(), now(&window).tally.wall_collisions[3] > 0).1);
+    step_until(&mut window, |window| now(window).tally.wall_collisions[3] > 0);
 }
 
 #[test]
@@ -271,11 +279,11 @@ fn a_file_is_opened_and_reloaded_and_a_fault_keeps_the_old_scene() {
     fill(&mut window, Role::TextInput, "File", &folder.write("mine.toml", text("60")));
     assert_eq!(now(&window).atoms, 60);
     folder.write("mine.toml", text("'many'"));
-    wait_until(|| (window.step(), window.query_by_label_contains("line 3").is_some()).1);
+    step_until(&mut window, |window| window.query_by_label_contains("line 3").is_some());
     click(&mut window, "Step");
     assert!(now(&window).atoms == 60 && time(&window) > 0.0);
     folder.write("mine.toml", text("700"));
-    wait_until(|| (window.step(), now(&window).atoms == 700).1);
+    step_until(&mut window, |window| now(window).atoms == 700);
     assert!(window.query_by_label_contains("line 3").is_none());
 }
 

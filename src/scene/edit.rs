@@ -49,8 +49,10 @@ impl Scene {
             }
         };
         parts.walls.iter_mut().enumerate().for_each(|(side, wall)| shift_drive(&mut wall.drive, side));
-        parts.plates.retain_mut(|plate| (plate.center -= origin, plate.present).1);
-        parts.obstacles.retain_mut(|peg| (peg.position -= origin, peg.present).1);
+        parts.plates.retain(|plate| plate.present);
+        parts.plates.iter_mut().for_each(|plate| plate.center -= origin);
+        parts.obstacles.retain(|peg| peg.present);
+        parts.obstacles.iter_mut().for_each(|peg| peg.position -= origin);
 
         let balls: Vec<_> = atoms.iter().filter(|atom| model.kind(atom).is_ball).collect();
         let ball_now = |id: usize| balls.iter().position(|ball| ball.kind as usize == id);

@@ -53,7 +53,9 @@ impl Writer<'_> {
     }
 
     fn switch(&mut self, key: &str, on: bool) {
-        on.then(|| self.key(key, true));
+        if on {
+            self.key(key, true);
+        }
     }
 
     fn components(&self, vector: DVec3, except: Option<usize>) -> String {
@@ -109,10 +111,18 @@ impl Writer<'_> {
             self.key("count", kind.count);
             self.kind(kind);
             self.number("temperature", gas.temperature);
-            (gas.speeds == Speeds::Equal).then(|| self.key("speeds", quoted("equal")));
-            (gas.trails > 0).then(|| self.key("trails", gas.trails));
-            (gas.velocity != DVec3::ZERO).then(|| self.vector("velocity", gas.velocity));
-            gas.on_lattice.then(|| self.key("lattice", quoted(lattice)));
+            if gas.speeds == Speeds::Equal {
+                self.key("speeds", quoted("equal"));
+            }
+            if gas.trails > 0 {
+                self.key("trails", gas.trails);
+            }
+            if gas.velocity != DVec3::ZERO {
+                self.vector("velocity", gas.velocity);
+            }
+            if gas.on_lattice {
+                self.key("lattice", quoted(lattice));
+            }
             self.region(gas.region);
         }
         for (id, (ball, kind)) in scene.balls.iter().zip(&scene.model.kinds).enumerate() {
@@ -138,7 +148,9 @@ impl Writer<'_> {
         }
         self.number("position", plate.center[plate.axis]);
         self.key("center", self.components(plate.center, Some(plate.axis)));
-        (plate.half.min_element() > 0.0).then(|| self.key("opening", size));
+        if plate.half.min_element() > 0.0 {
+            self.key("opening", size);
+        }
     }
 
     fn parts(&mut self) {
@@ -259,7 +271,9 @@ impl Scene {
         file.vector("size", container.size);
         let boundary = |axis: usize| quoted(if container.periodic[axis] { "periodic" } else { "walls" });
         file.key("boundary", list(container.axes().map(boundary)));
-        (self.model.parts.gravity != DVec3::ZERO).then(|| file.vector("gravity", self.model.parts.gravity));
+        if self.model.parts.gravity != DVec3::ZERO {
+            file.vector("gravity", self.model.parts.gravity);
+        }
         file.atoms();
         file.parts();
         for timed in &self.actions {

@@ -72,8 +72,13 @@ impl Simulation {
                 self.motion.stop(&mut self.world.model, self.course.time)?;
                 self.restart_engine(&atoms).await?;
             } else if next_action <= self.course.time {
-                let due = self.actions.iter_mut().filter(|(timed, turn)| timed.time(*turn) <= self.course.time);
-                let due: Vec<_> = due.map(|(timed, turn)| (*turn += 1, timed.action.clone()).1).collect();
+                let mut due = Vec::new();
+                for (timed, turn) in
+                    self.actions.iter_mut().filter(|(timed, turn)| timed.time(*turn) <= self.course.time)
+                {
+                    *turn += 1;
+                    due.push(timed.action.clone());
+                }
                 self.apply_all(&due).await?;
             } else {
                 self.kick().await?;

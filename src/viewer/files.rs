@@ -94,7 +94,9 @@ impl Dialog {
         let row = ui.horizontal(|ui| {
             let label = ui.label("File");
             let field = ui.add(egui::TextEdit::singleline(&mut self.typed).desired_width(380.0)).labelled_by(label.id);
-            std::mem::take(&mut self.is_new).then(|| field.request_focus());
+            if std::mem::take(&mut self.is_new) {
+                field.request_focus();
+            }
             self.in_the_way.take_if(|_| field.changed());
             let verb = if self.in_the_way.is_some() {
                 "Replace"
@@ -105,9 +107,9 @@ impl Dialog {
             };
             ui.button(verb).clicked() || (field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter)))
         });
-        self.in_the_way.iter().for_each(|path| {
-            _ = ui.colored_label(ui.visuals().warn_fg_color, format!("{} exists already.", path.display()))
-        });
+        if let Some(path) = &self.in_the_way {
+            ui.colored_label(ui.visuals().warn_fg_color, format!("{} exists already.", path.display()));
+        }
         match clicked {
             Some((true, name)) => self.enter(self.folder.join(name).canonicalize().unwrap_or(self.folder.clone())),
             Some((false, name)) if is_saving => (self.typed, self.in_the_way) = (name, None),
@@ -185,7 +187,9 @@ impl Viewer {
     pub(super) fn watch_files(&mut self, context: &egui::Context) {
         let dropped = context
             .input(|input| input.raw.dropped_files.first().map(|file| file.path().to_string_lossy().into_owned()));
-        dropped.filter(|_| self.host.is_none()).into_iter().for_each(|path| self.open(path, Overrides::default()));
+        if let (Some(path), None) = (dropped, &self.host) {
+            self.open(path, Overrides::default());
+        }
         if self.watch.has_file() && self.watch.looked.elapsed() >= WATCH {
             self.watch.looked = Instant::now();
             // An editor may take the file away, or empty it, for a moment while it saves.

@@ -224,14 +224,16 @@ impl Viewer {
         self.camera.refit(&camera);
         self.runs.engine = self.next_engine.take().unwrap_or(self.runs.engine);
         (self.atoms, self.game, self.followed, self.hands.piston) = (atoms, None, None, None);
-        self.trails.into_iter().for_each(|choice| self.set_trails(choice));
+        if let Some(choice) = self.trails {
+            self.set_trails(choice);
+        }
     }
 
     /// Takes the simulation's answers, and asks for the next frame.
     fn exchange(&mut self, context: &egui::Context) {
         let before = self.runs.is_restarting.then(|| Look::of(self.scene(), self.look.theme));
         match self.runs.receive() {
-            Some(Ok(News::Started(_))) => before.into_iter().for_each(|before| self.begin(&before)),
+            Some(Ok(News::Started(_))) if let Some(before) = &before => self.begin(before),
             Some(Ok(News::Picked(followed))) => {
                 self.followed = followed;
                 self.hands.ball = followed

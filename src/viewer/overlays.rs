@@ -100,7 +100,9 @@ impl Viewer {
         if is_dismissed || chosen.is_some() {
             self.overlay = Overlay::Nothing;
         }
-        chosen.into_iter().for_each(|name| self.open(name.into(), Overrides::default()));
+        if let Some(name) = chosen {
+            self.open(name.into(), Overrides::default());
+        }
     }
 
     /// Shows what went wrong, or what was done, until it is dismissed or outdated.

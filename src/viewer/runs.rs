@@ -46,7 +46,10 @@ impl Pane {
     fn time_pace(&mut self, worked: f64) {
         let Some(Live { now, .. }) = &self.live else { return };
         let here = (Instant::now(), now.time, now.tally.pair_collisions);
-        let Some((since, time, collisions)) = self.mark else { return (self.mark, self.worked) = (Some(here), 0.0) };
+        let Some((since, time, collisions)) = self.mark else {
+            (self.mark, self.worked) = (Some(here), 0.0);
+            return;
+        };
         self.worked += worked;
         let (seconds, collisions) = (since.elapsed().as_secs_f64(), (here.2 - collisions) as f64);
         if seconds > PACE_SECONDS {
@@ -162,7 +165,10 @@ impl Runs {
             }
             match (&news, &mut pane.live) {
                 (&News::Advanced(worked), _) => pane.time_pace(worked),
-                (News::Changed, Some(live)) => (live.is_touched = true, live.restart_averages()).1,
+                (News::Changed, Some(live)) => {
+                    live.is_touched = true;
+                    live.restart_averages();
+                }
                 _ => {}
             }
             found = found.or((k == 0).then_some(Ok(news)));

@@ -159,7 +159,10 @@ fn returns(scene: &Scene) -> impl Iterator<Item = (f64, f64)> {
     let reversals = scene.actions().iter().filter(|timed| timed.action == Action::Reverse);
     let mut times: Vec<_> = reversals.flat_map(|timed| timed.times(scene.until()).take(8)).collect();
     times.sort_by(f64::total_cmp);
-    let back = |back: &mut f64, time: f64| (time >= *back).then(|| (*back = 2.0 * time - *back, (time, *back)).1);
+    let back = |back: &mut f64, time: f64| {
+        let since = std::mem::replace(back, 2.0 * time - *back);
+        (time >= since).then_some((time, *back))
+    };
     times
         .into_iter()
         .scan(0.0, back)

@@ -1,0 +1,106 @@
+//! Many runs of one scene, with keys varied and seeds repeated.
+
+mod charts;
+mod table;
+mod variation;
+
+pub use variation::Variation;
+
+use crate::{Engine, Error, Gpu, Overrides, Result, Scene, scene::parse_count};
+
+const MAX_RUNS: usize = 100_000;
+
+/// One run of a sweep.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+pub struct Job {
+    /// One for each variation.
+    pub values: Vec<String>,
+    pub scene: Scene,
+}
+
+impl Job {
+    /// Changes with anything that could change the run's result.
+    pub fn fingerprint(&self, engine: Engine) -> String {
+        let stored = postcard::to_allocvec(&(self, engine)).unwrap_or_default();
+        format!("r{:08x}{:08x}", crc32fast::hash(&stored[..stored.len() / 2]), crc32fast::hash(&stored))
+    }
+}
+
+/// Which runs go to which engine.
+pub struct Shares {
+    /// For each run. Those on the GPU take turns.
+    pub on_gpu: Vec<bool>,
+    pub gpu: Option<Gpu>,
+    /// How many can run on the CPU engine at once.
+    pub cpu_runs: usize,
+}
+
+/// Chooses each scene's engine as a single run would, and refuses any that does not fit.
+pub async fn share_out(scenes: &[&Scene], engine: Engine) -> Result<Shares> {
+    let own = |scene: &Scene| if engine.is_short_run(scene) { Engine::Cpu } else { engine };
+    let largest = scenes.iter().filter(|scene| own(scene) != Engine::Cpu).max_by_key(|scene| scene.model().atoms());
+    let gpu = match largest {
+        Some(scene) => engine.open_gpu(scene).await?,
+        None => None,
+    };
+    let on_gpu: Vec<_> =
+        scenes.iter().map(|scene| Ok(own(scene).choose(scene, gpu.as_ref())?.0.is_some())).collect::<Result<_>>()?;
+    let most_atoms = scenes.iter().map(|scene| scene.model().atoms()).max().unwrap_or(0);
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    Ok(Shares { on_gpu, gpu, cpu_runs: cores.min(crate::simulation::copies_that_fit(most_atoms)).max(1) })
+}
+
+/// Makes a scene from its overrides.
+pub type Load<'a> = &'a dyn Fn(&Overrides) -> Result<Scene>;
+
+#[derive(Clone, Debug)]
+pub struct Sweep {
+    pub overrides: Overrides,
+    pub variations: Vec<Variation>,
+    /// Runs of each combination, with the scene's seed and those that follow it.
+    pub repeats: u64,
+}
+
+impl Sweep {
+    fn scene(&self, load: Load, values: &[String]) -> Result<Scene> {
+        let mut overrides = self.overrides.clone();
+        for (Variation { key, .. }, value) in self.variations.iter().zip(values) {
+            let count = || parse_count(value).map_err(|why| Error::input(format!("--vary {key}: {why}")));
+            match key.as_str() {
+                "atoms" => overrides.atoms = Some(count()?),
+                "seed" => overrides.seed = Some(count()?),
+                "until" | "run.until" => overrides.until = Some(value.clone()),
+                _ => overrides.set.push(format!("{key}={value}")),
+            }
+        }
+        load(&overrides)
+    }
+
+    /// Every run, each of which has been checked. The first key changes fastest.
+    pub fn jobs(&self, load: Load) -> Result<Vec<Job>> {
+        let combinations = self.variations.iter().fold(1_usize, |count, own| count.saturating_mul(own.values.len()));
+        if !(1..=MAX_RUNS as u64).contains(&self.repeats.saturating_mul(combinations as u64)) {
+            return Err(Error::input(format!("a sweep has from 1 to {MAX_RUNS} runs")));
+        }
+        if let Some(own) =
+            self.variations.iter().find(|own| self.variations.iter().filter(|other| other.key == own.key).count() > 1)
+        {
+            return Err(Error::input(format!("{} is varied twice", own.key)));
+        }
+        let first = |mut combination: usize| {
+            let pick = |own: &Variation| {
+                let place = combination % own.values.len();
+                combination /= own.values.len();
+                own.values[place].clone()
+            };
+            let values: Vec<_> = self.variations.iter().map(pick).collect();
+            Ok(Job { scene: self.scene(load, &values)?, values })
+        };
+        let firsts: Vec<Job> = (0..combinations).map(first).collect::<Result<_>>()?;
+        let repeat = |turn: u64, mut job: Job| {
+            job.scene.seed = job.scene.seed.wrapping_add(turn);
+            job
+        };
+        Ok((0..self.repeats).flat_map(|turn| firsts.iter().map(move |job| repeat(turn, job.clone()))).collect())
+    }
+}

@@ -1,0 +1,71 @@
+//! What follows `--vary`: a key, and lists and ranges of its values.
+
+use super::MAX_RUNS;
+use crate::{Error, Result, units::split_unit};
+
+/// One key, and the values that it takes, as they would follow `--set KEY=`.
+#[derive(Clone, Debug)]
+pub struct Variation {
+    pub key: String,
+    pub values: Vec<String>,
+}
+
+/// Splits at the commas that are in no brackets.
+fn items(text: &str) -> impl Iterator<Item = &str> {
+    let mut depth = 0;
+    text.split(move |c| {
+        depth += i32::from("[{".contains(c)) - i32::from("]}".contains(c));
+        c == ',' && depth == 0
+    })
+}
+
+/// `count` even steps between two values that have the same unit; with `log`, even in their logarithm.
+pub(super) fn steps(from: &str, to: &str, count: usize, log: bool) -> Option<Vec<String>> {
+    let ((from, own), (to, unit)) = (split_unit(from)?, split_unit(to)?);
+    let value = |k: usize| {
+        let along = k as f64 / (count - 1) as f64;
+        let exact = if log { from * (to / from).powf(along) } else { from + (to - from) * along };
+        // Twelve digits give 0.15, where all of them would give 0.15000000000000002.
+        let rounded: f64 = format!("{exact:.11e}").parse().unwrap_or(exact);
+        format!("{} {unit}", format!("{rounded:?}").trim_end_matches(".0")).trim_end().to_string()
+    };
+    ((own == unit || own.is_empty()) && (2..=MAX_RUNS).contains(&count) && (!log || from * to > 0.0))
+        .then(|| (0..count).map(value).collect())
+}
+
+impl std::str::FromStr for Variation {
+    type Err = Error;
+
+    /// Reads `KEY=A,B,C`. Any of the values may be a range, `FROM..TO:COUNT` or `FROM..TO:COUNT:log`.
+    fn from_str(text: &str) -> Result<Self> {
+        let wrong = |why: &str| Error::input(format!("--vary {text}: {why}"));
+        let (key, list) = text.split_once('=').ok_or_else(|| wrong("write KEY=A,B,C or KEY=FROM..TO:COUNT"))?;
+        let (key, mut values) = (key.trim().to_lowercase(), Vec::new());
+        for item in items(list).map(str::trim) {
+            let Some((from, rest)) = item.split_once("..").filter(|range| split_unit(range.0).is_some()) else {
+                values.push(
+                    Some(item.to_string())
+                        .filter(|item| !item.is_empty())
+                        .ok_or_else(|| wrong("a value is missing"))?,
+                );
+                continue;
+            };
+            let (rest, log) = rest.strip_suffix(":log").map_or((rest, false), |rest| (rest, true));
+            let range = rest.split_once(':').and_then(|(to, count)| steps(from, to, count.trim().parse().ok()?, log));
+            let range = range.ok_or_else(|| {
+                wrong("a range is FROM..TO:COUNT with one unit and at least 2 values, as in 0.05..0.45:9")
+            })?;
+            let is_count = key == "atoms" || key.ends_with("count");
+            values.extend(range.into_iter().map(|value| {
+                value.parse::<f64>().ok().filter(|_| is_count).map_or(value, |count| count.round().to_string())
+            }));
+        }
+        let mut seen = std::collections::HashSet::new();
+        match values.iter().find(|value| !seen.insert(*value)) {
+            Some(twice) => {
+                Err(wrong(&format!("{twice} comes twice; values are parted by commas, and decimals take a point")))
+            }
+            None => Ok(Self { key, values }),
+        }
+    }
+}
