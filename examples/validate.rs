@@ -1,12 +1,14 @@
 //! Holds both engines against published and derived values, and writes `docs/validation.md`.
 //!
-//! `cargo run --release --example validate` takes a few minutes, and fails if any value disagrees.
+//! `cargo run --release --example validate` takes about ten minutes, and fails if any value disagrees.
 
 use std::{f64::consts::PI, process::ExitCode};
 
 use gasbox::{Engine, Gpu, Overrides, Result, Scene, Simulation, Summary, measure::Average};
 
 const KLM: &str = "Kolafa, Labík and Malijevský 2004";
+const MAXWELL: &str = "Maxwell, less 1/2N for the fixed centre of mass";
+const AT_REST: f64 = 1.0 - 0.5 / 2000.0;
 const DERIVED: &str = "Derived";
 
 /// Takes a value and its error from a run.
@@ -59,6 +61,7 @@ fn named(words: &'static str, factor: f64) -> Take {
 }
 
 /// The path over the time. The counts of collisions cancel, so its error is that of a mean of the sampled speeds.
+/// `spread` is the part of their scatter that the fixed energy leaves.
 fn mean_speed(spread: f64) -> Take {
     Box::new(move |run| {
         Some([
@@ -89,7 +92,7 @@ fn fluids() -> Vec<Case> {
         ];
         if packing == 0.1 {
             values.push(value("Mean free path", named("free_path", 1.0), [1.595769 / rate, 2e-4], DERIVED));
-            values.push(value("Mean speed", mean_speed(0.21), [1.595769, 2e-4], "Maxwell"));
+            values.push(value("Mean speed", mean_speed(0.171), [1.595769 * AT_REST, 1e-4], MAXWELL));
         }
         cases.push(case(
             "fluid",
@@ -116,7 +119,8 @@ fn fluids() -> Vec<Case> {
             "Kolafa and Rottner 2006",
         )];
         values.extend(
-            (packing == 0.1).then(|| value("Mean speed of disks", mean_speed(0.2), [1.253314, 2e-4], "Maxwell")),
+            (packing == 0.1)
+                .then(|| value("Mean speed of disks", mean_speed(0.191), [1.253314 * AT_REST, 1e-4], MAXWELL)),
         );
         cases.push(case(
             "fluid",
@@ -143,12 +147,12 @@ fn others() -> Vec<Case> {
         };
         case("oblique", &format!("ball.1.mass={mass};run.until=2.5"), None, (0..4).map(part))
     };
-    let adiabat = |packing: f64, heating: f64| {
-        // The piston's speed and the walls' share of the volume each add about 0.2%.
-        let side = (2000.0 * PI / 6.0 / packing).cbrt();
+    let adiabat = |atoms: f64, packing: f64, speed: f64, heating: f64| {
+        // In a free time the piston moves about a thousandth of the box. That adds about 0.2%, and so does the finite N.
+        let side = (atoms * PI / 6.0 / packing).cbrt();
         let set = format!(
-            "box={{size={side},boundary=['walls','periodic','periodic']}};gas.0.count=2000;run={{until={},figures='adiabat'}};wall.0={{side='x+',velocity=-0.01,to={}}}",
-            50.0 * (side - 1.0),
+            "box={{size={side},boundary=['walls','periodic','periodic']}};gas.0.count={atoms};run={{until={},figures='adiabat'}};wall.0={{side='x+',velocity=-{speed},to={}}}",
+            0.5 * (side - 1.0) / speed,
             0.5 * (side + 1.0)
         );
         case(
@@ -219,8 +223,8 @@ fn others() -> Vec<Case> {
             Some(5e5),
             [value("Temperature at a wall of 400 K", average(|run| run.temperature, 1.0), [400.0, 0.0], DERIVED)],
         ),
-        adiabat(0.01, 1.632),
-        adiabat(0.0001, 1.587),
+        adiabat(2000.0, 0.01, 0.01, 1.632),
+        adiabat(300.0, 0.0003, 0.0005, 1.587),
         case(
             "atmosphere",
             "",
@@ -233,10 +237,10 @@ fn others() -> Vec<Case> {
                     DERIVED,
                 ),
                 value(
-                    "`atmosphere`: mean height; the atoms' own volume adds 1.8%",
+                    "`atmosphere`: mean height",
                     named("height", 1.0),
-                    [23.58, 0.43],
-                    "The barometric law",
+                    [23.884, 0.005],
+                    "The barometric law gives 23.576, and the second virial term the rest",
                 ),
             ],
         ),
@@ -245,10 +249,10 @@ fn others() -> Vec<Case> {
             "",
             None,
             [value(
-                "`effusion`: helium's rate over argon's; their sizes add 2%",
+                "`effusion`: helium's rate over argon's",
                 named("ratio", 1.0),
-                [3.159, 0.065],
-                "Graham's law",
+                [3.221, 0.001],
+                "Graham's law gives 3.159, and the room that each size has the rest",
             )],
         ),
         case(
@@ -256,9 +260,10 @@ fn others() -> Vec<Case> {
             "gas.0.count=2500",
             None,
             [value(
-                "`granular`: T/T₀ at time 90; one run scatters by 2%",
-                named("final", 1.0),
-                [0.0980, 0.006],
+                "`granular`: T/T₀ at time 90",
+                // The error is the scatter among twelve seeds.
+                Box::new(|run| Some([named("final", 1.0)(run)?[0], 0.0009])),
+                [0.0980, 0.0005],
                 "Haff's law",
             )],
         ),
@@ -269,10 +274,10 @@ fn others() -> Vec<Case> {
             [
                 value("`shock`: rise of pressure", named("pressure", 1.0), [11.0, 0.01], DERIVED),
                 value(
-                    "`shock`: rise of density; the atoms' own volume takes 2.3%",
+                    "`shock`: rise of density",
                     named("density", 1.0),
-                    [3.0, 0.07],
-                    DERIVED,
+                    [2.933, 0.001],
+                    "An ideal gas gives 3, and the atoms' own volume takes the rest",
                 ),
             ],
         ),

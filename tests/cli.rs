@@ -144,6 +144,8 @@ fn bench_times_both_engines_and_checks_them() {
     let rows = bench["rows"].as_array().unwrap();
     assert_eq!(rows.iter().map(|row| row["engine"].as_str().unwrap()).collect::<Vec<_>>(), ["cpu", "gpu"]);
     assert!(rows.iter().all(|row| row["collisions_per_second"].as_f64() > Some(0.0) && row["faults"][0].is_null()));
+    let tasks = output(&mut command(&["bench", "--tasks", "--atoms", "300"]), 0).0;
+    assert!(tasks.contains("GPU 300") && tasks.contains("read checkpoint"));
     let (text, _) = output(&mut command(&["bench", "--engine", "cpu", "--atoms", "3001", "--seconds", "0.05"]), 0);
     assert!(["walls", "disks", "mixture", "gravity", "bytes/atom"].iter().all(|part| text.contains(part)), "{text}");
 }
@@ -230,5 +232,5 @@ fn help_version_completions_and_adapters() {
     let run = |adapter: &str| json(&["run", "helium", "--until", "5 ps", "--engine", "gpu", "--adapter", adapter]);
     let name = run("0")["adapter"].as_str().unwrap().to_string();
     assert!(listed.starts_with(&format!("0  {name}")) && run(&name.to_uppercase())["adapter"] == name);
-    assert!(output(&mut command(&["run", "helium", "--adapter", "99"]), 2).1.contains(&name));
+    assert!(output(&mut command(&["run", "helium", "--adapter", "99"]), 2).1.contains("no adapter"));
 }

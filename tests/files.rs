@@ -83,6 +83,19 @@ fn nothing_is_replaced_unasked() {
     run(&["--out", &out, "--seed", "5", "--overwrite"], 0);
     assert!(folder.text("summary.json") != before && folder.text("frames.xyz") == "precious");
     assert!(!folder.has("profiles.csv") && !folder.has("plots/profiles_density.svg"), "no result of the old run stays");
+    run(&["--out", &out, "--overwrite", "--trajectory", &folder.path("mistyped/a.xyz")], 1);
+    folder.write("start.csv", "precious");
+    assert!(run(&["--out", &out, "--overwrite"], 2).contains("no run wrote it") && folder.has("summary.json"));
+}
+
+#[test]
+fn an_old_checkpoint_does_not_cut_a_longer_trajectory_unasked() {
+    let folder = Folder::new();
+    let (frames, checkpoint) = (folder.path("a.xyz"), folder.path("checkpoint.gasbox"));
+    json(&["run", "helium", "--until", "300 ps", "--out", &folder.path(""), "--trajectory", &frames]);
+    let longer = ["run", &checkpoint, "--until", "400 ps", "--trajectory", &frames];
+    json(&longer);
+    assert!(output(&mut command(&longer), 2).1.contains("frames from after the checkpoint"));
 }
 
 #[test]

@@ -39,9 +39,8 @@ on_both_engines! {
         let diagonal = ["xx", "yy", "zz"].map(|axes| value(&run, &format!("pressure_{axes}")));
         diagonal.iter().for_each(|own| assert_value(own, z * density, 0.0, 0.02));
         ["xy", "xz", "yz"].iter().for_each(|axes| assert_value(value(&run, &format!("pressure_{axes}")), 0.0, 0.0, 0.02));
-        // The trace lacks only the kinetic share of the momentum that a periodic gas cannot have.
         let trace = diagonal.iter().map(|own| own.value.unwrap()).sum::<f64>() / 3.0;
-        assert!((trace + density / 500.0 - run.pressure.unwrap().value).abs() < 1e-5);
+        assert!((trace - run.pressure.unwrap().value).abs() < 1e-5);
         assert_value(value(&run, "mean_free_time"), 1.0 / 10.1012, 1e-4, 5e-4);
         assert_value(value(&run, "mean_free_path"), 1.595769 / 10.1012, 2e-4, 8e-4);
         assert_value(value(&run, "contact_value"), (z - 1.0) / 1.2, 0.005, 0.1);
@@ -54,6 +53,10 @@ on_both_engines! {
     fn diffusion_is_lues_and_in_a_thin_gas_enskogs(engine) {
         let dense = summary(&scene("fluid", &["box.packing=0.2617994", "gas.0.count=1372", "run={warm_up=2,until=27,measure='diffusion'}"]), engine);
         assert_value(value(&dense, "diffusion_coefficient"), 0.247, 0.001, 0.008);
+        let carried = |drift| summary(&scene("fluid", &[drift, "run={until=5,measure='diffusion'}"]), engine);
+        let [still, carried] = ["gas.0.velocity=[0,0,0]", "gas.0.velocity=[2,0,0]"].map(carried);
+        let still = value(&still, "diffusion_coefficient");
+        assert_value(value(&carried, "diffusion_coefficient"), still.value.unwrap(), 4.0 * still.error.unwrap(), 0.03);
         // These atoms cross the box several times within one stretch.
         let thin = summary(&scene("fluid", &["box.packing=0.015", "gas.0.count=400", "run={until=1400,measure='diffusion'}"]), engine);
         let coefficient = value(&thin, "diffusion_coefficient");
@@ -88,8 +91,10 @@ on_both_engines! {
 fn the_device_counts_the_same_slabs_and_pairs_as_the_host() {
     let mixture = "gas.1={count=200,mass=5,radius=0.6,temperature=2}";
     for boundary in ["box.boundary=walls", "box.boundary=periodic"] {
-        let scene =
-            scene("fluid", &[mixture, boundary, "gas.0.count=3000", "run={until=0.02,measure='pair_correlation'}"]);
+        let scene = scene(
+            "fluid",
+            &[mixture, boundary, "gas.0.count=3000", "run={until=0.02,measure='pair_correlation',pair_range=2.5}"],
+        );
         let [cpu, gpu] = [Engine::Cpu, Engine::Gpu].map(|engine| summary(&scene, engine));
         // Only a pair within rounding of a bin's edge may differ.
         for (a, b) in column(&cpu, "g").values.iter().zip(&column(&gpu, "g").values) {

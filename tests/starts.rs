@@ -32,6 +32,7 @@ fn a_sheet_gives_the_same_atoms_however_it_was_saved() {
         SHEET
             .replace("x (nm)", "X [nm]")
             .replace("y (nm)", "y / nm")
+            .replace("vz (m/s)", "vz / (m/s)")
             .replace("1.5,", "\"15\u{a0}Å\",")
             .replace("1e3", "1.00E+03"),
     ] {
@@ -54,6 +55,12 @@ fn a_fault_in_a_sheet_is_named_with_its_line() {
             SHEET.replace(',', ";").replace("1.5", "1,500").replace("-250.5", "1").replace("2.25", "2"),
             "decimals or thousands",
         ),
+        (
+            SHEET.replace(',', ";").replace("1.5", "1").replace("-250.5", "1.200").replace("2.25", "2"),
+            "decimals or thousands",
+        ),
+        (SHEET.replace(" (m/s)", "_m_s"), "vx_m_s"),
+        (SHEET.replace("species", "species,mass").replace("He", "He,3").replace("Ar", "Ar,36"), "unit missing"),
         (SHEET.replace("x (nm)", "x (kg)"), "line 1"),
         (SHEET.replace("vz (m/s)", "w"), "needs its vx, vy or vz"),
         (SHEET.replace("species", "radius").replace("He", "-1").replace("Ar", "1"), "line 2: a mass or a size"),
@@ -66,6 +73,19 @@ fn a_fault_in_a_sheet_is_named_with_its_line() {
         assert!(message.contains(cause), "{message}");
     }
     assert!(from_sheet(b"x (\xc5),y\n").unwrap_err().to_string().contains("UTF-8"));
+}
+
+#[test]
+fn a_scene_may_not_contradict_its_start() {
+    let (folder, sheet) = (Folder::new(), "x,y,vx,vy,mass\n1,1,1,0,2\n3,1,0,0,3");
+    let text = "units='reduced'\nbox.size=[5,5]\ngas={mass=2,radius=0.5}";
+    assert!(start_from("a.csv", sheet, text).unwrap_err().to_string().contains("another mass, 3"));
+    let load = |setting: &str| {
+        let set = vec![format!("start={}", folder.write("a.csv", sheet)), setting.into()];
+        Scene::parse(text, "test", &Overrides { set, ..Overrides::default() })
+    };
+    assert!(load("gas.0.mass=7").unwrap().model().kinds.iter().all(|kind| kind.mass == 7.0));
+    assert!(load("gas.0={radius=0.5,temperature=2}").unwrap_err().to_string().contains("no effect"));
 }
 
 #[test]

@@ -40,8 +40,16 @@ fn one_command_draws_the_equation_of_state() {
 
 #[test]
 fn keys_combine_and_seeds_repeat() {
-    let vary =
-        ["--vary", "gas.0.temperature=100..400 K:3:log", "--vary", "atoms=20,4e1", "--repeats", "2", "--seed", "7"];
+    let vary = [
+        "--vary",
+        "gas.0.temperature=-173.15 °C..400 K:3:log",
+        "--vary",
+        "atoms=20,4e1",
+        "--repeats",
+        "2",
+        "--seed",
+        "7",
+    ];
     let text = output(command(&["sweep", "helium", "--until", "300 ps", "--measure", "free_path"]).args(vary), 0).0;
     assert_eq!(column(&text, "gas.0.temperature")[..4], ["100 K", "200 K", "400 K", "100 K"]);
     assert_eq!(
@@ -73,11 +81,15 @@ fn a_bad_value_is_refused_before_any_run_and_a_failed_run_spares_the_rest() {
         ("box.packing=0.1,2", "packing of 1 or more"),
         ("box.packing=0,1,0,2", "twice"),
         ("box.packing=0.1..0.3", "FROM..TO:COUNT"),
+        ("box.packing=0.1,0.9", "cannot be reached"),
+        ("box.size=1,5 nm", "each value its unit"),
+        ("atoms=1,000", "starts with a zero"),
         ("box.pakcing=0.1", "packing"),
     ] {
         let (text, message) = output(&mut command(&["sweep", "fluid", "--vary", vary]), 2);
         assert!(text.is_empty() && message.contains(cause), "{message}");
     }
-    let (text, message) = output(&mut command(&["sweep", "fluid", "--until", "3", "--vary", "box.packing=0.9,0.1"]), 1);
-    assert!(column(&text, "box.packing") == ["0.1"] && message.contains("0.9"), "{text} {message}");
+    let crushing = ["sweep", "piston", "--atoms", "30", "--until", "20 ns", "--vary", "wall.0.to=0.9 nm,9 nm"];
+    let (text, message) = output(&mut command(&crushing), 1);
+    assert!(column(&text, "wall.0.to") == ["9 nm"] && message.contains("0.9 nm"), "{text} {message}");
 }

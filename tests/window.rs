@@ -227,6 +227,12 @@ fn a_ball_is_edited_and_aimed_while_paused() {
     assert_eq!(window.state().scene().ball(0).unwrap().mass, 5.0);
     press(&mut window, Key::N);
     assert!((time(&window) - 2.133975).abs() < 1e-6);
+    let folder = Folder::new();
+    click(&mut window, "CSV");
+    fill(&mut window, Role::TextInput, "File", &folder.path("speeds"));
+    let resting =
+        folder.text("speeds.csv").lines().filter(|line| line.starts_with("ball 1") && line.ends_with(",0")).count();
+    assert!(resting > 20, "the plot has the way to the hit");
     fill(&mut window, Role::SpinButton, "Position", "0.85");
     window.get_by_label_contains("overlaps ball");
 
@@ -237,6 +243,22 @@ fn a_ball_is_edited_and_aimed_while_paused() {
     assert!(velocity.y > 0.5 && velocity.x.abs() < 0.02 * velocity.y, "{velocity}");
     window.get_by_label("Replay").click();
     step_until(&mut window, |window| now(window).tally.wall_collisions[3] > 0);
+}
+
+#[test]
+fn after_a_push_the_pressure_is_the_new_one_and_a_hot_wall_is_hotter() {
+    let mut window = window();
+    slide(&mut window, "Time speed", 0.85);
+    slide(&mut window, "Piston", 0.2);
+    play_until(&mut window, |window| model(window).parts.walls[1].velocity == 0.0);
+    let stopped = now(&window);
+    play_until(&mut window, |window| now(window).tally.since(&stopped.tally).surface_collisions() > 50_000);
+    let shown = window.query_all_by_label_contains(" kPa").next().unwrap().value().unwrap();
+    let expected = measure::Interval::between(&stopped, &now(&window)).pressure;
+    // Even independent hits would give it to 0.5%.
+    assert!((1e3 * gasbox::units::split_unit(&shown).unwrap().0 / expected - 1.0).abs() < 0.02, "{shown}");
+    click(&mut window, "hot");
+    assert!(model(&window).parts.walls[0].thermal_energy > Some(1.9 * stopped.thermal_energy()));
 }
 
 #[test]

@@ -26,7 +26,7 @@ fn track(thread: Thread) {
         var origin = vector_of(old.origin);
         var wraps = vec3(old.wraps[0], old.wraps[1], old.wraps[2]) + seams_between(last, atom.position);
         let whole = vec3<f32>(wraps - seams_between(origin, atom.position)) * 4294967296.0 * setup.unit;
-        let displacement = separation(origin, atom.position) + whole;
+        let displacement = separation(origin, atom.position) + whole - order.probe.drift;
         add_sum(atom.id % TRACK_GROUPS * DIGITS, dot(displacement, displacement));
         origin = select(origin, atom.position, order.probe.restart != 0u);
         wraps *= i32(order.probe.restart == 0u);

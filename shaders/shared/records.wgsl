@@ -115,7 +115,7 @@ struct Setup {
 }
 
 // What a closer look is to count. `low` and `high` are corners: of the box for slabs, and of the centres' region for pairs.
-struct Probe { low: vec3<u32>, bins: u32, high: vec3<u32>, stride: u32, per_step: vec3<f32>, bin_width: f32, restart: u32, @size(12) spare: u32 }
+struct Probe { low: vec3<u32>, bins: u32, high: vec3<u32>, stride: u32, per_step: vec3<f32>, bin_width: f32, drift: vec3<f32>, restart: u32 }
 
 // What the host wants of one submit.
 struct Order {

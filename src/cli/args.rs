@@ -63,7 +63,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct SceneArgs {
-    /// The name of a built-in scene, a TOML file, an extended XYZ file, or a checkpoint to resume
+    /// The name of a built-in scene, a TOML file, an extended XYZ file, or for view, run and render a checkpoint
     pub scene: String,
     #[command(flatten)]
     pub options: SceneOptions,
@@ -203,6 +203,9 @@ pub struct BenchArgs {
     /// Time these scenes, each beside a plain gas of its packing, in place of the packings
     #[arg(long, value_name = "SCENE,SCENE", value_delimiter = ',', conflicts_with = "packing")]
     pub scenes: Vec<String>,
+    /// Time each measurement, writer and reader, in place of the engines [default sizes: 1e4,1e6]
+    #[arg(long, conflicts_with_all = ["packing", "scenes"])]
+    pub tasks: bool,
     /// Seconds to time each row for, after as long a warm-up
     #[arg(long, default_value = "2", value_parser = seconds)]
     pub seconds: Duration,

@@ -2,7 +2,7 @@
 
 use gasbox::{
     Engine, Error, Gpu, Overrides, Result, Scene,
-    run::bench::{Row, most_atoms, plain_gas, time, variants},
+    run::bench::{Row, most_atoms, plain_gas, time, time_tasks, variants},
     units::{Units, grouped, significant},
 };
 use pollster::block_on;
@@ -13,6 +13,7 @@ const SIZES: [u64; 4] = [50, 4000, 131_072, 1_048_576];
 /// The GPU engine goes on through these, and then to the most that fit.
 const GPU_SIZES: [u64; 2] = [4_194_304, 10_000_000];
 const VARIANT_SIZES: [u64; 2] = [777, 300_007];
+const TASK_SIZES: [Option<u64>; 2] = [Some(10_000), Some(1_000_000)];
 const PACKINGS: [f64; 2] = [0.003, 0.3];
 
 pub fn bench(args: &BenchArgs) -> Result<Outcome> {
@@ -24,12 +25,15 @@ pub fn bench(args: &BenchArgs) -> Result<Outcome> {
         (Engine::Cpu, gpu) => gpu.ok(),
         (_, gpu) => Some(gpu?),
     };
-    let mut runs = Vec::new();
-    if args.engine != Engine::Gpu {
-        runs.extend(cases(args, None)?.into_iter().map(|case| (Engine::Cpu, case)));
+    let mut engines = vec![(Engine::Cpu, None)];
+    engines.extend(gpu.as_ref().map(|gpu| (Engine::Gpu, Some(gpu))));
+    engines.retain(|own| [Engine::Auto, own.0].contains(&args.engine));
+    if args.tasks {
+        return tasks(args, &engines);
     }
-    if args.engine != Engine::Cpu && gpu.is_some() {
-        runs.extend(cases(args, gpu.as_ref())?.into_iter().map(|case| (Engine::Gpu, case)));
+    let mut runs = Vec::new();
+    for (engine, gpu) in engines {
+        runs.extend(cases(args, gpu)?.into_iter().map(|case| (engine, case)));
     }
     let progress = Progress::new(Units::Reduced);
     let mut rows = Vec::new();
@@ -51,6 +55,25 @@ pub fn bench(args: &BenchArgs) -> Result<Outcome> {
     let outcome =
         Outcome::either(args.json, &json, || speeds(&rows) + &waits(&rows) + &work(&rows, adapter.as_deref()));
     Ok(Outcome { success: rows.iter().all(|row| row.faults.is_empty()), ..outcome })
+}
+
+fn tasks(args: &BenchArgs, engines: &[(Engine, Option<&Gpu>)]) -> Result<Outcome> {
+    let sizes = if args.atoms.is_empty() { &TASK_SIZES[..] } else { &args.atoms };
+    let (mut columns, mut titles, progress) = (Vec::new(), vec!["ms".to_string()], Progress::new(Units::Reduced));
+    for &(engine, gpu) in engines {
+        for atoms in sizes.iter().map(|atoms| atoms.unwrap_or(most_atoms(gpu))) {
+            let title = format!("{} {}", name(engine), grouped(atoms));
+            progress.set("timing", columns.len() as f64 / (engines.len() * sizes.len()) as f64, || title.clone());
+            columns.push(block_on(time_tasks(atoms, engine, gpu))?);
+            titles.push(title);
+        }
+    }
+    let mut table = Table::new("<");
+    table.row(titles);
+    for (k, task) in columns[0].seconds.iter().enumerate() {
+        table.row([task.0.into()].into_iter().chain(columns.iter().map(|own| milliseconds(own.seconds[k].1))));
+    }
+    Ok(Outcome::either(args.json, &serde_json::json!({ "tasks": columns }), || table.to_string()))
 }
 
 /// What to time on this GPU, or on the CPU engine if there is none.

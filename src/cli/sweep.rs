@@ -50,8 +50,11 @@ impl Rows {
         self.header = rows.next().unwrap_or_default();
         let places: BTreeMap<_, _> = fingerprints.iter().zip(0..).collect();
         let foreign = || {
-            Error::input(format!("{} holds runs that are not in this sweep", path.display()))
-                .with_help("choose another folder, or pass --overwrite to replace it")
+            Error::input(format!(
+                "{} holds runs that are not in this sweep: of other values, options or --engine",
+                path.display()
+            ))
+            .with_help("choose another folder, or pass --overwrite to replace it")
         };
         if !text.is_empty() && self.header.last().is_none_or(|last| last != "run") {
             return Err(foreign());

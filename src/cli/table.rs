@@ -26,7 +26,7 @@ impl std::fmt::Display for Table {
             |column| self.rows.iter().filter_map(|row| row.get(column)).map(|cell: &String| cell.chars().count()).max();
         let widths: Vec<_> = (0..).map_while(width).collect();
         for row in &self.rows {
-            let cells = row.iter().zip(&widths).zip(self.alignment.chars());
+            let cells = row.iter().zip(&widths).zip(self.alignment.chars().chain(std::iter::repeat('>')));
             let padded = cells.map(
                 |((cell, &width), side)| {
                     if side == '<' { format!("  {cell:<width$}") } else { format!("  {cell:>width$}") }

@@ -95,9 +95,10 @@ impl GpuEngine {
     }
 
     /// Takes the tracks up to now. With `restart` they then begin again from here.
-    pub async fn follow(&self, restart: bool) -> Result<Spread> {
+    pub async fn follow(&self, drift: DVec3, restart: bool) -> Result<Spread> {
         let Some(buffer) = &self.tracks else { return Ok(None) };
-        let probe = Probe { restart: restart.into(), ..Probe::zeroed() };
+        let probe =
+            Probe { drift: (drift / self.scale.length).as_vec3().into(), restart: restart.into(), ..Probe::zeroed() };
         let counters = self.probe(probe, &[self.passes.over_atoms(&shaders::TRACK, Some(buffer))]).await?;
         let sum = |group: usize| records::sum_of(&counters[group * DIGITS..]) * self.scale.length.powi(2);
         Ok((counters[TRACK_GROUPS * DIGITS] == 0).then(|| std::array::from_fn(sum)))

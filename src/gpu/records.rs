@@ -111,8 +111,8 @@ records! {
         stride: u32,
         per_step: [f32; 3],
         bin_width: f32,
+        drift: [f32; 3],
         restart: u32,
-        spare: [u32; 3],
     }
 
     struct Order {

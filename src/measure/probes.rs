@@ -68,6 +68,7 @@ pub fn follow(
     container: &Container,
     tracks: &mut [Track],
     positions: impl Iterator<Item = DVec3>,
+    drift: DVec3,
     restart: bool,
 ) -> Spread {
     let per_box = DVec3::select(container.periodic.into(), container.size.recip(), DVec3::ZERO);
@@ -76,7 +77,8 @@ pub fn follow(
         let back = (track.last - position) * per_box;
         longest = longest.max((back - back.round()).abs().max_element());
         let wraps = track.wraps.wrapping_add(back.round().as_ivec3());
-        sums[id % TRACK_GROUPS] += (position - track.origin + wraps.as_dvec3() * container.size).length_squared();
+        sums[id % TRACK_GROUPS] +=
+            (position - track.origin + wraps.as_dvec3() * container.size - drift).length_squared();
         *track = match restart {
             true => Track { origin: position, last: position, wraps: IVec3::ZERO },
             false => Track { last: position, wraps, ..*track },

@@ -17,7 +17,8 @@ impl Chart {
     pub fn to_svg(&self, units: Units) -> Result<String> {
         let mut text = String::new();
         self.draw(units, &mut text).map_err(|error| Error::output(self.name.as_ref(), error))?;
-        Ok(text)
+        // ImageMagick fills a curve that has an opacity.
+        Ok(text.replace(" opacity=\"1\" ", " "))
     }
 
     fn draw(&self, units: Units, text: &mut String) -> std::result::Result<(), Box<dyn std::error::Error>> {

@@ -5,7 +5,7 @@ use std::{io::Read, path::Path};
 use serde::{Deserialize, Serialize};
 
 use super::{Progress, files::Written};
-use crate::{Error, Result, Scene, output, simulation::Saved};
+use crate::{Error, Result, Scene, simulation::Saved};
 
 const MAGIC: &[u8; 8] = b"\x89gasbox\n";
 /// A later release reads every earlier version. Only a change that an earlier release could not read counts this up.
@@ -32,15 +32,14 @@ pub(super) struct Saving<'a> {
 }
 
 impl Saving<'_> {
-    /// The file holds either all of this or what it held before, whatever happens meanwhile.
-    pub fn write(&self, path: &Path) -> Result<()> {
+    pub fn bytes(&self) -> Result<Vec<u8>> {
         let mut bytes = vec![0; HEADER];
-        ciborium::into_writer(self, &mut bytes).map_err(|error| Error::output(path, error))?;
+        ciborium::into_writer(self, &mut bytes).map_err(|error| Error::output("the checkpoint".as_ref(), error))?;
         let (length, check) = ((bytes.len() - HEADER) as u64, crc32fast::hash(&bytes[HEADER..]));
         bytes[..HEADER].copy_from_slice(
             &[&MAGIC[..], &VERSION.to_le_bytes(), &length.to_le_bytes(), &check.to_le_bytes()].concat(),
         );
-        output::write_whole(path, &bytes)
+        Ok(bytes)
     }
 }
 

@@ -19,6 +19,8 @@ use crate::{
 const CHECKPOINT: &str = "checkpoint.gasbox";
 const SUMMARY: &str = "summary.json";
 const SCENE: &str = "scene.toml";
+/// Tells that file from one of the user's.
+const SCENE_HEADING: &str = "# The scene of the run in this folder, as gasbox resolved it.\n";
 const START: &str = "start.csv";
 /// What a folder holds besides those, and besides a table for each measurement. The plots are in a folder of their own.
 const RESULTS: [&str; 3] = ["series.csv", "speeds.csv", "final.xyz"];
@@ -42,6 +44,19 @@ pub struct Files {
     pub overwrite: bool,
     /// The checkpoint that the run was resumed from.
     pub resumed_from: Option<PathBuf>,
+}
+
+impl Files {
+    /// Whether the run was resumed from the checkpoint in `out`.
+    fn is_at_home(&self) -> bool {
+        let own = self.out.as_ref().and_then(|out| out.join(CHECKPOINT).canonicalize().ok());
+        own.is_some() && own == self.resumed_from.as_ref().and_then(|from| from.canonicalize().ok())
+    }
+
+    /// Whether an interrupted run is going on in its own folder.
+    fn goes_on(&self) -> bool {
+        self.is_at_home() && self.out.as_ref().is_some_and(|out| !out.join(SUMMARY).exists())
+    }
 }
 
 /// A trajectory as a checkpoint found it. Its length and the checksum of its end tell it from any other file.
@@ -158,16 +173,29 @@ impl Recording {
                 Some(own) if own.every != every => {
                     return Err(Error::input("a trajectory that is continued keeps its --every"));
                 }
+                Some(own)
+                    if !(files.overwrite || files.goes_on())
+                        && path.metadata().is_ok_and(|facts| facts.len() > own.bytes) =>
+                {
+                    return Err(Error::input(format!("{} has frames from after the checkpoint", path.display()))
+                        .with_help("choose another name, or pass --overwrite to write them anew"));
+                }
                 None if path.exists() && !files.overwrite => return Err(exists(path)),
                 _ => {
                     parts.push(own.unwrap_or(Written { every, next: (now / every).ceil() as u64, bytes: 0, check: 0 }))
                 }
             }
         }
+        files.out.iter().try_for_each(|out| std::fs::create_dir_all(out).map_err(|error| Error::output(out, error)))?;
+        for path in &files.trajectories {
+            File::options().append(true).create(true).open(path).map_err(|error| Error::output(path, error))?;
+        }
         if let Some(out) = &files.out {
-            std::fs::create_dir_all(out).map_err(|error| Error::output(out, error))?;
             stale.iter().try_for_each(|path| std::fs::remove_file(path).map_err(|error| Error::output(path, error)))?;
-            output::write_whole(&out.join(SCENE), session.scene.to_toml(Some(START)).as_bytes())?;
+            output::write_whole(
+                &out.join(SCENE),
+                (SCENE_HEADING.to_string() + &session.scene.to_toml(Some(START))).as_bytes(),
+            )?;
             if session.scene.has_given_atoms() {
                 output::write_whole(&out.join(START), &output::start_csv(&session.scene, &session.scene.start()?))?;
             }
@@ -249,12 +277,14 @@ fn stale_results(out: &Path, files: &Files) -> Result<Vec<PathBuf>> {
     let plots = std::fs::read_dir(out.join(PLOTS)).into_iter().flatten().flatten().map(|entry| entry.path());
     let plots = plots.filter(|path| Chart::is_own_name(path));
     let found: Vec<_> = names.map(|name| out.join(name)).chain(plots).filter(|path| path.exists()).collect();
-    let same = |a: &Path, b: &Path| a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b));
-    let is_own = files.resumed_from.as_ref().is_some_and(|from| same(from, &out.join(CHECKPOINT)));
-    // A run that was interrupted goes on in its own folder.
-    let goes_on = is_own && !out.join(SUMMARY).exists();
-    match found.first() {
-        Some(path) if !(files.overwrite || goes_on) => Err(exists(path)),
-        _ => Ok(found.into_iter().filter(|path| !(is_own && path.ends_with(CHECKPOINT))).collect()),
+    let scene = std::fs::read(out.join(SCENE)).ok().filter(|text| text.starts_with(SCENE_HEADING.as_bytes()));
+    let has_start = scene.as_ref().is_some_and(|text| String::from_utf8_lossy(text).contains("\nstart = "));
+    let is_users =
+        |path: &&PathBuf| (path.ends_with(SCENE) && scene.is_none()) || (path.ends_with(START) && !has_start);
+    match (found.iter().find(is_users), found.first()) {
+        (Some(path), _) => Err(Error::input(format!("{} is in the way, and no run wrote it", path.display()))
+            .with_help("choose another folder")),
+        (_, Some(path)) if !(files.overwrite || files.goes_on()) => Err(exists(path)),
+        _ => Ok(found.into_iter().filter(|path| !(files.is_at_home() && path.ends_with(CHECKPOINT))).collect()),
     }
 }

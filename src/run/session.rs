@@ -126,6 +126,7 @@ impl Session {
     /// Writes a checkpoint. If that fails, the file is left as it was.
     pub async fn save(&mut self, path: &Path) -> Result<()> {
         let (simulation, trajectories) = (self.simulation.save().await?, self.trajectories.clone());
-        Saving { scene: &self.scene, simulation, progress: &self.progress, trajectories }.write(path)
+        let saving = Saving { scene: &self.scene, simulation, progress: &self.progress, trajectories };
+        crate::output::write_whole(path, &saving.bytes()?)
     }
 }

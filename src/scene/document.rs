@@ -117,8 +117,12 @@ impl Node {
         let mut node = self;
         for key in path.split('.').map(|key| key.trim().to_lowercase()) {
             let index = key.parse::<usize>();
-            if matches!(&node.value, Value::Table(entries) if index.is_ok() && entries.is_empty()) {
-                node.value = Value::List(Vec::new());
+            // A lone table stands for a list of one.
+            if let (Value::Table(entries), Ok(_)) = (&node.value, &index) {
+                let is_new = entries.is_empty();
+                let table = std::mem::replace(&mut node.value, Value::List(Vec::new()));
+                node.value =
+                    Value::List(Vec::from_iter((!is_new).then(|| Node { value: table, origin: node.origin.clone() })));
             }
             node = match (&mut node.value, index) {
                 (Value::Table(entries), _) => {

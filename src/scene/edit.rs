@@ -57,7 +57,8 @@ impl Scene {
         let balls: Vec<_> = atoms.iter().filter(|atom| model.kind(atom).is_ball).collect();
         let ball_now = |id: usize| balls.iter().position(|ball| ball.kind as usize == id);
         parts.tethers.retain_mut(|tether| {
-            (tether.pivot -= origin, ball_now(tether.ball).map(|id| tether.ball = id).is_some()).1
+            tether.pivot -= origin;
+            ball_now(tether.ball).map(|id| tether.ball = id).is_some()
         });
         let gas_kinds = self.balls.len()..self.model.kinds.len();
         let kinds = balls.iter().map(|ball| *model.kind(ball)).chain(model.kinds[gas_kinds.clone()].iter().copied());

@@ -76,6 +76,9 @@ pub fn text_of(name: &str) -> Result<String> {
             "start = {}",
             toml::Value::from(path.file_name().unwrap_or_default().to_string_lossy().as_ref())
         )),
+        Err(_) if path.extension().is_some_and(|ending| ending == "dump" || ending == "lammpstrj") => {
+            Err(Error::input(format!("{name} is a LAMMPS dump, and a run starts only from extended XYZ or CSV")))
+        }
         Err(_) if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("csv")) => {
             Err(Error::input(format!("{name} has no box")).with_help("name it as `start` in a scene file that has one"))
         }

@@ -135,7 +135,8 @@ impl Scene {
                 atoms.push(Atom { position, ..*atom });
                 continue;
             };
-            return Err(Error::input(format!("atom {id} of the start {fault} (atoms count from 0)")));
+            let place = Vec::from_iter((0..3).map(|axis| self.units.show(atom.position[axis], Length))).join(", ");
+            return Err(Error::input(format!("atom {id} of the start {fault}: it is at {place} (atoms count from 0)")));
         }
         match Grid::new(model, atoms, 0.5).deepest_overlap() {
             Some((depth, [a, b])) if depth > GIVEN_ROUNDING => Err(Error::input(format!(

@@ -266,7 +266,9 @@ impl Scene {
         // TOML's integers end at 2⁶³.
         file.key("seed", i64::try_from(self.seed).map_or(quoted(&self.seed.to_string()), |seed| seed.to_string()));
         file.key("units", quoted(if self.units == Units::Si { "si" } else { "reduced" }));
-        start.filter(|_| self.given.is_some()).into_iter().for_each(|start| file.key("start", quoted(start)));
+        if let Some(start) = start.filter(|_| self.given.is_some()) {
+            file.key("start", quoted(start));
+        }
         file.table("[box]");
         file.vector("size", container.size);
         let boundary = |axis: usize| quoted(if container.periodic[axis] { "periodic" } else { "walls" });

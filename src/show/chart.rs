@@ -31,6 +31,20 @@ fn ticks(GridInput { bounds: (low, high), .. }: GridInput) -> Vec<GridMark> {
     values.filter(|&value| value <= high).map(|value| GridMark { value, step_size }).collect()
 }
 
+/// The same, but for any at the far end, which would be cut off.
+fn inner_ticks(input: GridInput) -> Vec<GridMark> {
+    let (low, high) = input.bounds;
+    ticks(input).into_iter().filter(|mark| mark.value < high - 0.04 * (high - low)).collect()
+}
+
+/// egui fills in a line that turns straight back, so of several points at one x only the first and last are kept.
+fn without_spikes(points: &[[f64; 2]]) -> Vec<[f64; 2]> {
+    let ends = points.chunk_by(|a, b| a[0] == b[0]).flat_map(|same| [same[0], same[same.len() - 1]]);
+    let mut kept = Vec::from_iter(ends);
+    kept.dedup();
+    kept
+}
+
 /// A row that names each series in its colour.
 fn legend(ui: &mut Ui, chart: &Chart, color: impl Fn(&Series) -> Color32) {
     for series in chart.series.iter().filter(|series| !series.name.is_empty()) {
@@ -78,9 +92,12 @@ pub fn show(ui: &mut Ui, plot: Plot, runs: &[&Live], look: &Look, height: f32, b
         |hints: AxisHints<'static>, label: &str| vec![hints.label(label).label_spacing(0.0..=1.0).formatter(number)];
     let frame =
         frame.custom_x_axes(axis(AxisHints::new_x(), &x.label)).custom_y_axes(axis(AxisHints::new_y(), &y.label));
-    let frame = frame.x_grid_spacer(ticks).y_grid_spacer(ticks).show_grid(false);
+    let frame = frame.x_grid_spacer(inner_ticks).y_grid_spacer(ticks).show_grid(false);
     frame.sense(egui::Sense::hover()).allow_zoom(false).allow_scroll(false).show(ui, |plot| {
-        plot.set_plot_bounds(PlotBounds::from_min_max([x.ends[0], y.ends[0]], [x.ends[1], y.ends[1]]));
+        plot.set_plot_bounds(PlotBounds::from_min_max(
+            [x.ends[0], y.ends[0]],
+            [x.ends[1], y.ends[1] + 0.05 * (y.ends[1] - y.ends[0])],
+        ));
         // Theory is drawn last, over the rest.
         let (theories, measured): (Vec<_>, Vec<_>) =
             chart.series.iter().partition(|series| series.style == Style::Theory);
@@ -88,7 +105,7 @@ pub fn show(ui: &mut Ui, plot: Plot, runs: &[&Live], look: &Look, height: f32, b
             let points = Vec::from_iter(series.points.iter().map(|point| [point[0] / x.unit, point[1] / y.unit]));
             match series.style {
                 Style::Line | Style::Theory => {
-                    plot.line(Line::new("", points).width(width(series.style)).color(color(series)))
+                    plot.line(Line::new("", without_spikes(&points)).width(width(series.style)).color(color(series)))
                 }
                 Style::Points => plot.points(Points::new("", points).radius(2.6).color(color(series))),
                 Style::Bars(width) => {

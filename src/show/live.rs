@@ -54,6 +54,7 @@ pub struct Live {
     /// For each species, the mean count in each bin.
     pub mean_speeds: Vec<[f64; SPEED_BINS]>,
     speeds_since: f64,
+    pub profile_axis: usize,
     pub mean_slabs: Vec<MeanSlab>,
     slabs_since: f64,
     /// Whether anybody has laid hands on the gas.
@@ -88,6 +89,7 @@ impl Live {
             speeds_since: reading.time,
             mean_slabs: vec![MeanSlab { counts: vec![0.0; reading.speeds.len()], ..MeanSlab::default() }; SLABS],
             slabs_since: reading.time,
+            profile_axis: frame.profile_axis,
             is_touched: false,
             glow: [0.0; SURFACES],
             recent_hits: [0.0; SURFACES],
@@ -114,9 +116,12 @@ impl Live {
         }
         let is_rebinned =
             std::mem::replace(&mut self.histogram_energy, frame.histogram_energy) != frame.histogram_energy;
+        let is_turned = std::mem::replace(&mut self.profile_axis, frame.profile_axis) != frame.profile_axis;
+        let was_changing = self.thermal_energy().is_err();
+        self.info.top_speed = frame.top_speed;
         self.remember(&frame);
         (self.now, self.sprites, self.model) = (frame.reading, frame.sprites, frame.model);
-        if is_rebinned {
+        if is_rebinned || is_turned || (was_changing && self.thermal_energy().is_ok()) {
             self.restart_averages();
         }
         // An average over the whole of a run that changes would say nothing about the present.
@@ -143,7 +148,7 @@ impl Live {
         let mut share = kept(self.slabs_since, before, now);
         if self.profiles().is_err() {
             // A profile that changes is smoothed just enough to calm the noise of few atoms.
-            let crossing = self.model.container.size[scene.measure.profile_axis] / scene.typical_speed();
+            let crossing = self.model.container.size[self.profile_axis] / scene.typical_speed();
             share = share.min((-(now - before) / (crossing * (150.0 / self.model.atoms() as f64).min(0.15))).exp());
         }
         let blend = |mean: &mut f64, value: f64| *mean = share * *mean + (1.0 - share) * value;
@@ -204,7 +209,7 @@ impl Live {
     pub fn profiles(&self) -> Theory<Profiles> {
         let scene = &self.info.scene;
         match scene.is_left_alone() || self.thermal_energy().is_ok() {
-            true => theory::profiles(&self.model, scene.measure.profile_axis, self.now.thermal_energy()),
+            true => theory::profiles(&self.model, self.profile_axis, self.now.thermal_energy()),
             false => Err("the gas is changing"),
         }
     }

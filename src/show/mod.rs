@@ -93,6 +93,8 @@ pub(crate) fn dress(context: &egui::Context, theme: &Theme) {
         (widgets.inactive.weak_bg_fill, widgets.inactive.bg_fill) = (ink(0.11), ink(0.16));
         style.visuals.weak_text_color = Some(ink(0.66));
         (style.spacing.item_spacing, style.spacing.button_padding) = (egui::vec2(7.0, 6.0), egui::vec2(7.0, 3.0));
+        style.visuals.error_fg_color = color32(if theme.is_dark { [255, 150, 135] } else { [176, 0, 32] });
+        style.spacing.scroll = egui::style::ScrollStyle::solid();
         style.spacing.slider_width = 110.0;
         style.interaction.selectable_labels = false;
         use egui::TextStyle::*;

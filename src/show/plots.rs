@@ -154,7 +154,7 @@ impl Live {
                     .powf(2.0 * z.max(1.0) / to.container.dimensions as f64);
                 [to.time, self.degrees(kt)]
             };
-            Series::new("adiabat", Style::Theory, None, self.past.windows(2).map(step))
+            Series::new("adiabat, if slow", Style::Theory, None, self.past.windows(2).map(step))
         } else {
             return vec![measured];
         };
@@ -187,25 +187,40 @@ impl Live {
 
     fn against_volume(&self) -> Vec<Series> {
         let mut series = self.pressures(|from, to| 0.5 * (from.container.volume() + to.container.volume()));
-        // The other two curves are an ideal gas's, through the start.
-        if self.info.scene.model().packing() > 0.03 {
+        // The other curves are an ideal gas's.
+        if self.model.packing().min(self.info.scene.model().packing()) > 0.03 {
             return series;
         }
-        let (first, volumes) =
-            (self.start.container.volume(), || self.past.iter().map(|moment| moment.reading.container.volume()));
+        let mut baths: Vec<_> = self.past.iter().map(|moment| moment.bath).filter(|kt| kt.is_finite()).collect();
+        baths.sort_by(f64::total_cmp);
+        baths.dedup();
+        // They go through the gas as it was when it was last given heat or atoms.
+        let is_since = |moment: &&Moment| {
+            moment.reading.atoms == self.now.atoms
+                && (!baths.is_empty() || moment.reading.tally.ledger.heat == self.now.tally.ledger.heat)
+        };
+        let Some(Moment { reading, expected_pressure, .. }) = self.past.iter().rev().take_while(is_since).last() else {
+            return series;
+        };
+        let (first, kt) = (reading.container.volume(), reading.thermal_energy());
+        let volumes = || self.past.iter().map(|moment| moment.reading.container.volume());
         let (least, most) = (volumes().fold(0.95 * first, f64::min), volumes().fold(1.05 * first, f64::max));
-        let ideal = self.start.atoms as f64 * self.start.thermal_energy() / first;
-        let pressure = self.past[0].expected_pressure.max(ideal);
-        for (name, color, power) in
-            [("isotherm", 2, 1.0), ("adiabat", 1, 1.0 + 2.0 / self.model.container.dimensions as f64)]
-        {
+        let pressure = expected_pressure.max(reading.atoms as f64 * kt / first);
+        let curves = match baths[..] {
+            [] => {
+                vec![("isotherm", 2, kt, 1.0), ("adiabat", 1, kt, 1.0 + 2.0 / self.model.container.dimensions as f64)]
+            }
+            [bath] => vec![("isotherm", 2, bath, 1.0)],
+            [cold, .., hot] => {
+                // It would hide the loop between the two.
+                series.pop();
+                vec![("cold isotherm", 2, cold, 1.0), ("hot isotherm", 1, hot, 1.0)]
+            }
+        };
+        for (name, color, own, power) in curves {
             let volumes = (0..=32).map(|k| least + (most - least) * f64::from(k) / 32.0);
-            series.push(Series::new(
-                name,
-                Style::Theory,
-                Some(color),
-                volumes.map(|volume| [volume, pressure * (first / volume).powf(power)]),
-            ));
+            let points = volumes.map(|volume| [volume, pressure * own / kt * (first / volume).powf(power)]);
+            series.push(Series::new(name, Style::Theory, Some(color), points));
         }
         series
     }
@@ -242,7 +257,7 @@ impl Live {
     }
 
     fn across(&self) -> Axis {
-        let (container, axis) = (&self.model.container, self.info.scene.measure.profile_axis);
+        let (container, axis) = (&self.model.container, self.profile_axis);
         Axis { range: [container.side(2 * axis), container.side(2 * axis + 1)], ..Axis::new(AXES[axis], Length) }
     }
 

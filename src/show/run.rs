@@ -18,21 +18,24 @@ pub struct Frame {
     pub model: Model,
     /// The kT by which the reading's speeds are binned.
     pub histogram_energy: f64,
-    /// Empty for a scene of mechanics.
+    /// The speed at the end of the colour scale.
+    pub top_speed: f64,
+    /// The axis that the slabs lie across. There are none for a scene of mechanics.
+    pub profile_axis: usize,
     pub slabs: Vec<Slab>,
     pub trail_ids: Vec<u32>,
     pub corners: Vec<Corner>,
     pub sprites: wgpu::Buffer,
 }
 
-/// What stays the same throughout a run.
+/// What belongs to a whole run.
 #[derive(Clone)]
 pub struct RunInfo {
     pub scene: Scene,
     /// A line about the engine.
     #[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "only the window shows it"))]
     pub running_on: String,
-    /// The speed at the end of the colour scale.
+    /// The speed at the end of the colour scale. It grows if the gas gets so hot that most atoms would be off it.
     pub top_speed: f64,
     /// The balls that are followed though they are to leave no trail.
     pub trailless: Vec<u32>,
@@ -52,6 +55,11 @@ pub fn check_drawable(gpu: &Gpu, atoms: usize) -> Result<()> {
     if atoms as u64 <= most { Ok(()) } else { Err(Error::input(message())) }
 }
 
+/// That of the lightest atoms.
+fn thermal_speed(model: &Model, kt: f64) -> f64 {
+    (kt / model.range(|kind| kind.mass).map_or(1.0, |range| range.0)).sqrt()
+}
+
 impl Run {
     pub async fn new(gpu: &Gpu, scene: Scene, simulation: &mut Simulation) -> Result<Self> {
         let model = scene.model();
@@ -61,7 +69,6 @@ impl Run {
             (None, None) => "CPU engine".into(),
         };
         // Three thermal speeds of the lightest atoms leave only a few percent of them off the scale.
-        let lightest = model.range(|kind| kind.mass).map_or(1.0, |range| range.0);
         let top_speed = match scene.is_mechanics() {
             true => {
                 let fastest = (0..scene.balls())
@@ -70,7 +77,7 @@ impl Run {
                     .fold(0.0, f64::max);
                 1.15 * fastest.hypot(model.driving_speed())
             }
-            false => (3.0 * (scene.thermal_energy() / lightest).sqrt())
+            false => (3.0 * thermal_speed(model, scene.thermal_energy()))
                 .max(2.0 * model.parts.closing_speed())
                 .max(model.driving_speed()),
         };
@@ -100,20 +107,28 @@ impl Run {
             check_drawable(gpu, atoms)?;
             self.sprites[0] = render::sprite_buffer(gpu, atoms);
         }
-        simulation.pose(gpu, &self.sprites[0], self.info.top_speed);
         let mut reading = simulation.read().await?;
         // The bins follow a gas that is heated or cooled.
         if !(0.5..1.5).contains(&(reading.thermal_energy() / simulation.histogram_energy())) {
             simulation.set_histogram_energy(reading.thermal_energy());
             reading = simulation.read().await?;
         }
-        let slabs =
-            if scene.is_mechanics() { Vec::new() } else { simulation.slabs(scene.measure.profile_axis).await? };
+        let model = simulation.model();
+        let thermal = thermal_speed(model, reading.thermal_energy());
+        if !scene.is_mechanics() && self.info.top_speed < 1.8 * thermal {
+            self.info.top_speed = 3.0 * thermal;
+        }
+        simulation.pose(gpu, &self.sprites[0], self.info.top_speed);
+        let is_given_gravity = model.parts.gravity.y != 0.0 && scene.model().parts.gravity == glam::DVec3::ZERO;
+        let profile_axis = if is_given_gravity { 1 } else { scene.measure.profile_axis };
+        let slabs = if scene.is_mechanics() { Vec::new() } else { simulation.slabs(profile_axis).await? };
         gpu.check()?;
         Ok(Frame {
             reading,
             model: simulation.model().clone(),
             histogram_energy: simulation.histogram_energy(),
+            top_speed: self.info.top_speed,
+            profile_axis,
             slabs,
             trail_ids: simulation.trail_ids().collect(),
             corners: simulation.take_corners(),

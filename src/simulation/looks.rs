@@ -48,14 +48,14 @@ impl Simulation {
         }
     }
 
-    /// Takes the tracks up to now. With `restart` they then begin again from here.
-    pub(crate) async fn follow(&mut self, restart: bool) -> Result<Spread> {
+    /// Takes the tracks up to now, and sums their squared lengths less `drift`. With `restart` they then begin again from here.
+    pub(crate) async fn follow(&mut self, drift: DVec3, restart: bool) -> Result<Spread> {
         match &self.core {
             Core::Cpu(engine) => {
                 let positions = engine.atoms().map(|atom| atom.position);
-                Ok(probes::follow(&self.world.model.container, &mut self.tracks, positions, restart))
+                Ok(probes::follow(&self.world.model.container, &mut self.tracks, positions, drift, restart))
             }
-            Core::Gpu(engine) => engine.follow(restart).await,
+            Core::Gpu(engine) => engine.follow(drift, restart).await,
         }
     }
 

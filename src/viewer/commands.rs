@@ -175,11 +175,8 @@ impl Viewer {
             Pause => self.set_paused(!self.is_paused),
             Step | NextCollision => {
                 self.set_paused(true);
-                self.runs.ask(if command == Step {
-                    Request::Step(STEP_SECONDS * self.look.time_speed)
-                } else {
-                    Request::NextCollision
-                });
+                let step = STEP_SECONDS * self.look.time_speed;
+                self.runs.ask(if command == Step { Request::Step(step) } else { Request::NextCollision(step) });
             }
             Reset => self.restart(Ok(self.scene().clone())),
             Slower | Faster => self.set_time_speed(self.look.time_speed * if command == Faster { 2.0 } else { 0.5 }),

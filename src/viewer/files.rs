@@ -163,7 +163,10 @@ impl Viewer {
         true
     }
 
-    pub(super) fn save_scene(&mut self, scene: &Scene) {
+    pub(super) fn save_scene(&mut self, mut scene: Scene) {
+        let (view, look) = (&mut scene.view, &self.look);
+        (view.plots, view.color, view.arrows, view.labels) =
+            (Some(look.plots.clone()), look.coloring, look.arrows, look.labels);
         if scene.has_given_atoms() {
             return self.complain(&Error::input(
                 "a scene whose atoms come from a file can be saved once it has run, with them placed anew",

@@ -109,13 +109,16 @@ impl Viewer {
 
     fn gas_controls(&mut self, ui: &mut Ui) {
         ui.horizontal(|ui| [Command::Heat, Command::Cool].map(|command| self.button(ui, command)));
-        ui.horizontal_wrapped(|ui| {
-            [Command::PumpIn, Command::PumpOut].into_iter().for_each(|command| self.button(ui, command));
-            let names: Vec<_> = self.scene().gases().map(|gas| gas.0.to_string()).take(8).collect();
-            for (gas, name) in names.iter().enumerate().filter(|_| names.len() > 1) {
-                ui.selectable_value(&mut self.hands.gas, gas, name);
-            }
-        });
+        ui.horizontal(|ui| [Command::PumpIn, Command::PumpOut].map(|command| self.button(ui, command)));
+        let names: Vec<_> = self.scene().gases().map(|gas| gas.0.to_string()).take(8).collect();
+        if names.len() > 1 {
+            ui.horizontal_wrapped(|ui| {
+                ui.label("The pump's gas");
+                for (gas, name) in names.iter().enumerate() {
+                    ui.selectable_value(&mut self.hands.gas, gas, name);
+                }
+            });
+        }
         if self.closed_partition().is_some() {
             self.button(ui, Command::Partition);
         }
@@ -153,7 +156,7 @@ impl Viewer {
         }
     }
 
-    /// Makes one wall hot or cold, by a factor of two from the gas at the start, or insulates it.
+    /// Makes one wall hot or cold, by a factor of two from the gas as it is or as it started, or insulates it.
     fn wall_controls(&mut self, ui: &mut Ui) {
         let (sides, kt) = (Vec::from_iter(self.runs.live().model.container.sides()), self.scene().thermal_energy());
         if sides.is_empty() || kt == 0.0 {
@@ -162,11 +165,12 @@ impl Viewer {
         ui.horizontal_wrapped(|ui| {
             let name = |k: usize| format!("Wall {}", SIDES[sides[k]]);
             choose(ui, "Which wall", &mut self.hands.wall, sides.len(), name);
-            let side = sides[self.hands.wall];
+            let (side, present) = (sides[self.hands.wall], self.runs.live().now.thermal_energy());
             let now = self.runs.live().model.parts.walls[side].thermal_energy.map(|own| own > 1.01 * kt);
             for (label, is_hot) in [("hot", Some(true)), ("cold", Some(false)), ("off", None)] {
                 if ui.selectable_label(now == is_hot, label).clicked() {
-                    let thermal_energy = is_hot.map(|is_hot| kt * if is_hot { 2.0 } else { 0.5 });
+                    let thermal_energy =
+                        is_hot.map(|is_hot| if is_hot { 2.0 * kt.max(present) } else { 0.5 * kt.min(present) });
                     self.runs.ask(Request::Apply(Action::HeatWall { side, thermal_energy }));
                 }
             }
@@ -176,7 +180,8 @@ impl Viewer {
     /// Starts again with a ball changed, if it fits there.
     pub(super) fn edit_ball(&mut self, id: usize, ball: BallStart) {
         self.hands.ball = id;
-        self.restart(self.scene().with_ball(id, ball));
+        // The line of a file that the user never saw would not help.
+        self.restart(self.scene().with_ball(id, ball).map_err(|error| crate::Error::input(error.to_string())));
     }
 
     fn ball_editor(&mut self, ui: &mut Ui) {

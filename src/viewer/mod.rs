@@ -30,7 +30,7 @@ use runs::Runs;
 use worker::News;
 
 /// In a window narrower than this, in points, the panels lie under the picture and not beside it.
-const NARROW: f32 = 860.0;
+const NARROW: f32 = 930.0;
 /// A paddle is never faster than this many times the end of the colour scale.
 const PADDLE_SPEED: f64 = 3.0;
 
@@ -241,7 +241,7 @@ impl Viewer {
                     .filter(|&id| id < self.scene().balls())
                     .unwrap_or(self.hands.ball);
             }
-            Some(Ok(News::SetUp(scene))) => self.save_scene(&scene),
+            Some(Ok(News::SetUp(scene))) => self.save_scene(*scene),
             Some(Err(error)) => {
                 // A refusal leaves the run as it was. Any other fault would only come again.
                 self.is_paused |= !self.runs.is_behind();
@@ -293,7 +293,7 @@ impl Viewer {
         egui::Panel::right("measurements")
             .frame(padded)
             .default_size(400.0)
-            .size_range(280.0..=widest.max(280.0))
+            .size_range(370.0..=widest.max(370.0))
             .show(ui, |ui| self.measurements(ui));
     }
 }

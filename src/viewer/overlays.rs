@@ -7,7 +7,7 @@ use egui::{Modal, RichText, Ui, vec2};
 use super::{Overlay, Viewer, commands::COMMANDS};
 use crate::{Overrides, Scene, scene::BUILT_IN};
 
-const CARD: egui::Vec2 = vec2(262.0, 96.0);
+const CARD: egui::Vec2 = vec2(262.0, 104.0);
 
 const POINTER: [(&str, &str); 7] = [
     ("Drag", "Turn the box; with the right button or two fingers, slide it"),
@@ -61,6 +61,14 @@ fn gallery(ui: &mut Ui) -> Option<&'static str> {
                 title,
                 egui::FontId::proportional(16.0),
                 ui.visuals().strong_text_color(),
+            );
+            let corner = rect.right_bottom() - vec2(7.0, 3.0);
+            inside.painter().text(
+                corner,
+                egui::Align2::RIGHT_BOTTOM,
+                name,
+                egui::FontId::monospace(11.0),
+                ui.visuals().weak_text_color(),
             );
             inside.label(RichText::new(lesson).size(13.0));
             chosen = response.on_hover_cursor(egui::CursorIcon::PointingHand).clicked().then_some(*name).or(chosen);

@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// A plot is no lower than this, and the list scrolls if they do not fit; nor higher than this share of its width.
-const LOWEST_PLOT: f32 = 190.0;
+const LOWEST_PLOT: f32 = 165.0;
 const HIGHEST_PLOT: f32 = 0.85;
 
 fn heading(ui: &mut Ui, text: &str) {
@@ -99,8 +99,9 @@ impl Viewer {
             ui.spacing_mut().item_spacing.x = 1.0;
             ui.label("Trails ");
             let has_gas = self.scene().gas_atoms() > 0;
+            let chosen = self.trails.or(has_gas.then(|| self.scene().trails().min(2)));
             for (choice, (name, _)) in TRAILS.into_iter().enumerate().filter(|own| has_gas || own.0 % 3 == 0) {
-                if ui.selectable_label(self.trails == Some(choice), name).clicked() {
+                if ui.selectable_label(chosen == Some(choice), name).clicked() {
                     self.set_trails(choice);
                 }
             }
@@ -141,7 +142,7 @@ impl Viewer {
         ui.heading(RichText::new(&self.scene().title).strong());
         ui.label(&self.scene().lesson);
         ui.separator();
-        egui::Grid::new("readings").min_col_width(104.0).spacing([8.0, 1.0]).show(ui, |ui| {
+        egui::Grid::new("readings").min_col_width(92.0).spacing([8.0, 1.0]).show(ui, |ui| {
             for (name, value, note) in self.readings() {
                 ui.label(name);
                 ui.label(RichText::new(value).strong());
@@ -203,15 +204,30 @@ impl Viewer {
                 measured.map_or("–".into(), pressure),
                 theory.map_or(String::new(), |theory| format!("theory {}", pressure(theory.pressure))),
             ));
+            let (volume, quantity) = (model.container.volume(), Quantity::volume(model.container.dimensions));
+            let ideal = temperature.map(|_| pressure(model.atoms() as f64 * live.now.thermal_energy() / volume));
+            rows.push((
+                "Volume",
+                units.show(volume, quantity),
+                ideal.map_or(String::new(), |own| format!("NkT/V {own}")),
+            ));
         }
-        let pace = self.runs.panes[0].pace.filter(|_| !self.is_paused && !scene.is_mechanics());
+        if model.parts.gravity != scene.model().parts.gravity {
+            rows.push(("Gravity", units.show(model.parts.gravity.length(), Quantity::Acceleration), String::new()));
+        }
+        if model.parts.restitution != 1.0 {
+            rows.push(("Restitution", format!("{:.2}", model.parts.restitution), String::new()));
+        }
+        let pace =
+            self.runs.panes[0].pace.filter(|_| !self.is_paused && !scene.is_mechanics() && self.runs.panes.len() == 1);
         let remark = pace.map_or_else(
             || format!("{} with walls", grouped(tally.surface_collisions())),
-            |pace| format!("{} a second", significant(pace.collisions, 2)),
+            |pace| format!("{} a real second", significant(pace.collisions, 2)),
         );
         rows.push(("Collisions", grouped(tally.pair_collisions), remark));
+        let heat = if live.now.atoms == live.start.atoms { "Heat in" } else { "Heat, pump" };
         let energies =
-            [("Work in", tally.ledger.work), ("Heat in", tally.ledger.heat), ("Dissipated", tally.ledger.dissipated)];
+            [("Work in", tally.ledger.work), (heat, tally.ledger.heat), ("Dissipated", tally.ledger.dissipated)];
         let booked = energies.into_iter().filter(|row| row.1 != 0.0);
         rows.extend(booked.map(|(name, energy)| (name, units.show(energy, Quantity::Energy), String::new())));
         rows.push(("Energy drift", significant(measure::energy_drift(&live.start, &live.now), 1), String::new()));

@@ -98,7 +98,9 @@ impl Viewer {
         // Close up, the camera keeps the followed atom in sight.
         let live = self.runs.live();
         let head = self.followed.and_then(|own| live.trails.head(own.0, &live.model.container, live.now.time));
-        head.filter(|_| self.camera.zoom > 2.0).into_iter().for_each(|head| self.camera.look_at(head.position));
+        if let Some(head) = head.filter(|_| self.camera.zoom > 2.0) {
+            self.camera.look_at(head.position);
+        }
     }
 
     /// Says in a picture's upper right corner which engine it shows, how the game stands, or how much time is slowed.
@@ -119,10 +121,9 @@ impl Viewer {
             .max_rect(area.shrink2(vec2(12.0, 9.0)))
             .layout(egui::Layout::top_down(egui::Align::Max));
         let mut ui = ui.new_child(layout);
-        first
-            .into_iter()
-            .chain(slowed)
-            .for_each(|text| _ = ui.label(egui::RichText::new(text).color(color32(self.look.theme.ink))));
+        for text in first.into_iter().chain(slowed) {
+            ui.label(egui::RichText::new(text).color(color32(self.look.theme.ink)));
+        }
     }
 
     /// Draws a knob, with arrowheads along the `way` that it moves, and returns where the pointer is while it drags that.
@@ -193,6 +194,7 @@ impl Viewer {
     fn drag_balls(&mut self, ui: &Ui, projection: &Projection) {
         let (live, id) = (self.runs.live(), self.hands.ball);
         let Some(ball) = self.scene().ball(id).filter(|_| self.is_paused && live.now.time == 0.0) else { return };
+        self.aim_time.take_if(|_| !ui.input(|input| input.pointer.any_down()));
         let (time, size) = (*self.aim_time.get_or_insert(arrow_time(live)), live.model.container.size.max_element());
         let tip = ball.position + ball.velocity * time;
         let ends = [ball.position, tip].map(|end| projection.of(end));

@@ -149,16 +149,19 @@ impl Runs {
     pub fn receive(&mut self) -> Option<Result<News>> {
         let mut found = None;
         for (k, pane) in self.panes.iter_mut().enumerate() {
-            let (frame, news) = match pane.worker.receive() {
+            let (frame, mut news) = match pane.worker.receive() {
                 Some(Ok(answer)) => answer,
                 fault => {
                     found = fault.and_then(Result::err).map(Err).or(found);
                     continue;
                 }
             };
-            match (&news, &mut pane.live) {
+            match (&mut news, &mut pane.live) {
                 (News::Started(info), _) => {
                     (pane.live, pane.pace, pane.mark) = (Some(Live::new((**info).clone(), frame)), None, None)
+                }
+                (News::Passed(earlier), Some(live)) => {
+                    earlier.drain(..).chain([frame]).for_each(|frame| live.update(frame))
                 }
                 (_, Some(live)) => live.update(frame),
                 _ => {}

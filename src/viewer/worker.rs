@@ -6,7 +6,7 @@ use web_time::{Duration, Instant};
 
 use crate::{
     Engine, Error, Gpu, Result, Scene, Simulation,
-    model::{Action, Drive, MAX_TRAILS},
+    model::{Action, Drive, MAX_TRAILS, Reading},
     render::{self, Camera},
     run::Source,
     show::run::{Frame, Run, RunInfo, check_drawable},
@@ -17,6 +17,8 @@ const BUDGET: Duration = Duration::from_millis(10);
 /// The search for the next collision gives up after so many flights, or so much wall-clock time.
 const SEARCH_FLIGHTS: f64 = 300.0;
 const SEARCH_TIME: Duration = Duration::from_secs(3);
+/// The most frames that are made on the way.
+const SEARCH_FRAMES: usize = 300;
 /// A click takes an atom within this many points, however small it is drawn.
 const REACH: f32 = 12.0;
 
@@ -29,7 +31,8 @@ pub enum Request {
     },
     /// Go on by exactly this much.
     Step(f64),
-    NextCollision,
+    /// Go on to the next collision. A few balls are looked at this often on the way.
+    NextCollision(f64),
     Apply(Action),
     /// Move a wall to a place within `time`, but no faster than `speed`.
     Push {
@@ -70,6 +73,8 @@ pub enum News {
     /// The wall-clock seconds that the engine worked.
     Advanced(f64),
     Changed,
+    /// The frames on the way to this one.
+    Passed(Vec<Frame>),
     /// The id of the picked atom's trail, and whether it got that only now.
     Picked(Option<(u32, bool)>),
     SetUp(Box<Scene>),
@@ -111,6 +116,23 @@ impl Running {
         // Where a frame itself is slow to make, the simulation still gets half the time.
         simulation.advance_within(to.max(simulation.time()), BUDGET.max(self.framing)).await?;
         Ok(News::Advanced(clock.elapsed().as_secs_f64()))
+    }
+
+    async fn next_collision(&mut self, step: f64) -> Result<News> {
+        let (scene, mut frames) = (&self.run.info.scene, Vec::new());
+        let (until, is_mechanics) =
+            (self.simulation.time() + SEARCH_FLIGHTS * scene.flight_time(), scene.is_mechanics());
+        let hits = |reading: &Reading| reading.tally.pair_collisions + reading.tally.surface_collisions();
+        let before = hits(&self.simulation.read().await?);
+        loop {
+            let is_watched = is_mechanics && frames.len() < SEARCH_FRAMES;
+            let to = if is_watched { until.min(self.simulation.time() + step) } else { until };
+            self.simulation.advance_to_collision(to, SEARCH_TIME, is_mechanics).await?;
+            if to == until || hits(&self.simulation.read().await?) > before {
+                return Ok(News::Passed(frames));
+            }
+            frames.push(self.frame().await?);
+        }
     }
 
     async fn set_trails(&mut self, count: usize, kept: Option<u32>) -> Result<()> {
@@ -155,10 +177,7 @@ impl Running {
         match request {
             Request::Advance { to, paddle } => return self.advance(to, paddle).await,
             Request::Step(time) => simulation.advance(now + time).await?,
-            Request::NextCollision => {
-                let until = now + SEARCH_FLIGHTS * scene.flight_time();
-                simulation.advance_to_collision(until, SEARCH_TIME, scene.is_mechanics()).await?;
-            }
+            Request::NextCollision(step) => return self.next_collision(step).await,
             Request::Apply(action) => return simulation.apply(&action).await.map(|()| News::Changed),
             Request::Push { side, to, time, speed } => {
                 let velocity = ((to - simulation.model().container.side(side)) / time).clamp(-speed, speed);

@@ -52,6 +52,7 @@ fn table((positions, velocities, masses, radii, species, labels): Arrays) -> PyR
         radii: radii.to_vec()?,
         species: species.to_vec()?,
         labels,
+        overrules: true,
         ..AtomTable::default()
     })
 }

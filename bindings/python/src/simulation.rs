@@ -63,7 +63,10 @@ impl Simulation {
 
     fn advance(&self, py: Python, time: &str, is_relative: bool) -> PyResult<()> {
         let time = self.scene.units.parse(time, Quantity::Time).map_err(|why| raise(Error::input(why)))?;
-        let until = time + if is_relative { self.time(py)? } else { 0.0 };
+        let now = self.time(py)?;
+        let until = if is_relative { now + time } else { time };
+        // Steps of 0.1 and 0.2 have reached 0.3.
+        let until = if until >= now * (1.0 - 1e-12) { until.max(now) } else { until };
         let step = || {
             let mut simulation = self.lock();
             pollster::block_on(simulation.advance_within(until, STRETCH)).map(|()| simulation.time() >= until)

@@ -49,7 +49,7 @@ def test_errors_are_ordinary_and_have_the_command_lines_messages(cli, tmp_path):
         (ValueError, "NaN", "helium", {"until": float("nan")}),
         (TypeError, "set=", "helium", {"temperature": 77}),
         (OSError, "file", "helium", {"out": tmp_path / "file" / "below"}),
-        (RuntimeError, "jam|crush", "piston", {"atoms": 30, "set": {"wall.0.to": "0.9 nm"}, "until": "1 us"}),
+        (RuntimeError, "jam|crush", "piston", {"atoms": 30, "set": {"wall.0.to": "0.9 nm"}, "until": "20 ns"}),
     ]:
         (tmp_path / "file").touch()
         with pytest.raises(error, match=cause):
@@ -72,7 +72,7 @@ def test_scenes_and_results_pickle_whole(tmp_path):
     result, copy = gasbox.run(scene), pickle.loads(pickle.dumps(scene))
     path.unlink()
     assert timeless(gasbox.run(copy).summary) == timeless(result.summary)
-    assert gasbox.run(copy, seed=9).summary["seed"] == 9
+    assert gasbox.run(gasbox.Scene(copy, seed=5), set={"seed": 9}).summary["seed"] == 9
     again = pickle.loads(pickle.dumps(result))
     assert again.summary == result.summary and np.array_equal(again.speeds[1].counts, result.speeds[1].counts)
 
@@ -93,7 +93,10 @@ def test_a_sweep_has_every_combination_and_seed():
     with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
         assert swept(pool) == found
     with pytest.raises(ValueError, match="packing"):
-        gasbox.sweep("fluid", {"box.packing": [0.1, 2]})
+        gasbox.sweep("fluid", {"box.packing": [0.1, 0.9]})
+    with pytest.raises(RuntimeError) as caught:
+        gasbox.sweep("piston", {"wall.0.to": ["0.9 nm", "9 nm"]}, atoms=30, until="20 ns")
+    assert [result.varied for result in caught.value.results] == [{"wall.0.to": "9 nm"}]
 
 
 def test_a_sweep_runs_on_a_dask_cluster_of_two_processes():

@@ -31,6 +31,8 @@ def test_the_arrays_of_one_gas_start_another():
     first = gasbox.Simulation("helium").advance("50 ps")
     second = gasbox.Simulation("helium", positions=first.positions, velocities=np.asfortranarray(first.velocities))
     assert second.advance("20 ps").positions == pytest.approx(first.advance(by=20e-12).positions, abs=1e-17)
+    heavier = gasbox.Simulation("helium", positions=first.positions, masses=2e-26)
+    assert set(heavier.masses) == {2e-26} and heavier.read()["temperature"] == pytest.approx(298)
 
 
 @pytest.mark.parametrize(

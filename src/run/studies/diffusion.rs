@@ -3,13 +3,14 @@
 //! The run is cut into stretches as long as the longest lag, each with its own origin. Errors come from the scatter
 //! among groups of atoms, so even a single stretch has them.
 
+use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::{Figure, Found, Run};
 use crate::{
     Result, Scene, Simulation,
     measure::{Average, Column, Table},
-    model::{LONGEST_STEP, TRACK_GROUPS},
+    model::{LONGEST_STEP, Model, Reading, TRACK_GROUPS},
     run::{
         samples::Baseline,
         series::{Series, step_for},
@@ -43,7 +44,13 @@ pub struct Wandering {
     /// How many looks there have been since the first, and the time between them.
     looks: u64,
     tick: f64,
+    /// The velocity of the centre of mass along the periodic axes, when this stretch began.
+    flow: DVec3,
     is_lost: bool,
+}
+
+fn flow(model: &Model, now: &Reading) -> DVec3 {
+    DVec3::select(model.container.periodic.into(), now.momentum / model.total(|kind| kind.mass), DVec3::ZERO)
 }
 
 impl Wandering {
@@ -60,7 +67,7 @@ impl Wandering {
         let safe = LONGEST_STEP * side / (TOP_SPEED * thermal.max(model.driving_speed()));
         let lags = Series { step: 0.0, items: vec![Lag::default()] };
         let safe_tick = step_for(stretch / LAGS as f64, safe.min(stretch), 1, usize::MAX);
-        Self { stretch, safe_tick, memory, lags, looks: 0, tick: 0.0, is_lost: false }
+        Self { stretch, safe_tick, memory, lags, looks: 0, tick: 0.0, flow: flow(model, first), is_lost: false }
     }
 
     pub fn plan(&mut self, span: f64) {
@@ -84,10 +91,13 @@ impl Wandering {
         self.looks += 1;
         let [per_lag, per_stretch] =
             [self.lags.step, self.stretch].map(|time| ((time / self.tick).round() as u64).max(1));
-        let spread = simulation.follow(self.looks.is_multiple_of(per_stretch)).await?;
+        let (now, ticks) = (simulation.read().await?, (self.looks - 1) % per_stretch + 1);
+        let (flow, restart) = (flow(simulation.model(), &now), ticks == per_stretch);
+        let spread = simulation.follow(0.5 * (self.flow + flow) * (ticks as f64 * self.tick), restart).await?;
+        self.flow = if restart { flow } else { self.flow };
         self.is_lost |= spread.is_none();
         if let (Some(sums), true) = (spread, self.looks.is_multiple_of(per_lag)) {
-            let (lags, place) = (&mut self.lags.items, (((self.looks - 1) % per_stretch + 1) / per_lag) as usize);
+            let (lags, place) = (&mut self.lags.items, (ticks / per_lag) as usize);
             lags.extend((place == lags.len()).then(Lag::default));
             if let Some(lag) = lags.get_mut(place) {
                 lag.stretches += 1;

@@ -20,7 +20,10 @@ impl Run<'_> {
             let means = self.samples.means(|from, to| {
                 let (from, to) = (&from.reading, &to.reading);
                 let collisions = (to.tally.virial_tensor[k] - from.tally.virial_tensor[k]) / (to.time - from.time);
-                (from.kinetic_tensor[k] + to.kinetic_tensor[k] + 2.0 * collisions)
+                // As in the pressure, the centre of mass counts with the kT that a periodic axis denies it.
+                let fixed =
+                    if a == b && container.periodic[a] { from.thermal_energy() + to.thermal_energy() } else { 0.0 };
+                (from.kinetic_tensor[k] + to.kinetic_tensor[k] + fixed + 2.0 * collisions)
                     / (from.container.volume() + to.container.volume())
             });
             let theory = if a == b { in_bulk.map(|gas| gas.pressure) } else { self.expected.map(|_| 0.0) };

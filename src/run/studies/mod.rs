@@ -21,6 +21,7 @@ use crate::{
     units::Quantity,
 };
 use diffusion::Wandering;
+pub use pairs::pair_probe;
 
 /// The most looks at the structure of the gas, which cost more than a reading.
 const MOST_SNAPSHOTS: usize = 2048;
@@ -95,7 +96,7 @@ impl Studies {
         if takes_snapshots(scene) && now >= scene.warm_up + self.snapshots.next() {
             let (container, axis) = (simulation.model().container, scene.measure.profile_axis);
             let slabs = if scene.measures(Measurement::Profiles) { simulation.slabs(axis).await? } else { Vec::new() };
-            let pairs = match pairs::probe(scene, &baseline.model) {
+            let pairs = match pair_probe(scene, &baseline.model) {
                 Ok(probe) if scene.measures(Measurement::PairCorrelation) => simulation.pairs(probe).await?,
                 _ => PairCounts::default(),
             };

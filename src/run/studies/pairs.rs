@@ -16,7 +16,7 @@ const RANGE: f64 = 4.0;
 /// Distances are counted from at most this many atoms in each look.
 const CENTERS: usize = 30_000;
 
-pub fn probe(scene: &Scene, model: &Model) -> Theory<PairProbe> {
+pub fn pair_probe(scene: &Scene, model: &Model) -> Theory<PairProbe> {
     keeps_its_atoms_and_box(scene)?;
     let (container, radius) = (&model.container, grid::ordinary_radius(model));
     // Past half a periodic box an atom would meet its own images, and between walls there must be room for the centres.
@@ -33,7 +33,7 @@ pub fn probe(scene: &Scene, model: &Model) -> Theory<PairProbe> {
 impl Run<'_> {
     pub(super) fn pair_correlation(&self) -> Found {
         let model = &self.samples.baseline.model;
-        let (probe, container, atoms) = (probe(self.scene, model)?, &model.container, model.atoms() as f64);
+        let (probe, container, atoms) = (pair_probe(self.scene, model)?, &model.container, model.atoms() as f64);
         let (diameter, dimensions) = (BINS as f64 * probe.bin_width, container.dimensions);
         let room: f64 = container
             .axes()

@@ -1,6 +1,10 @@
 //! A sweep's table as plots over their theory.
 
-use super::{Load, Sweep, table::FIXED, variation::steps};
+use super::{
+    Load, Sweep, Variation,
+    table::FIXED,
+    variation::{in_unit, steps},
+};
 use crate::{
     output::{Axis, Chart, Series, Style},
     theory,
@@ -16,11 +20,11 @@ impl Sweep {
         let Some((first, keys)) = self.variations.first().map(|first| (first, self.variations.len())) else {
             return Vec::new();
         };
-        // Values that are not numbers in one unit are plotted by their place in the list.
-        let units: Option<Vec<_>> = first.values.iter().map(|value| split_unit(value).map(|own| own.1)).collect();
-        let unit = units.filter(|units| units.iter().all(|unit| *unit == units[0])).map(|units| units[0]);
+        // Values that are not numbers of one quantity are plotted by their place in the list.
+        let unit = first.values.first().and_then(|value| split_unit(value)).map(|own| own.1);
+        let unit = unit.filter(|unit| first.values.iter().all(|value| in_unit(value, unit).is_some()));
         let x = |value: &str| match unit {
-            Some(_) => split_unit(value).map_or(f64::NAN, |own| own.0),
+            Some(unit) => in_unit(value, unit).unwrap_or(f64::NAN),
             None => first.values.iter().position(|own| own == value).map_or(f64::NAN, |place| place as f64),
         };
         let label = match unit {
@@ -30,7 +34,8 @@ impl Sweep {
         };
         let typed = |cell: &String| cell.trim_start_matches('\'').to_string();
         let mut families: Vec<Vec<String>> = rows.iter().map(|row| row[1..keys].iter().map(typed).collect()).collect();
-        families.sort();
+        let place = |(own, value): (&Variation, &String)| own.values.iter().position(|own| own == value);
+        families.sort_by_cached_key(|family| Vec::from_iter(self.variations[1..].iter().zip(family).map(place)));
         families.dedup();
         let mut order: Vec<_> = first.values.iter().collect();
         order.sort_by(|a, b| x(a).total_cmp(&x(b)));

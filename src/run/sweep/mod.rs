@@ -9,6 +9,8 @@ pub use variation::Variation;
 use crate::{Engine, Error, Gpu, Overrides, Result, Scene, scene::parse_count};
 
 const MAX_RUNS: usize = 100_000;
+/// Up to this size a gas is placed once beforehand, to see that it fits its box.
+const TRIAL_ATOMS: usize = 200_000;
 
 /// One run of a sweep.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
@@ -87,6 +89,9 @@ impl Sweep {
         {
             return Err(Error::input(format!("{} is varied twice", own.key)));
         }
+        if self.repeats > 1 && self.variations.iter().any(|own| own.key == "seed") {
+            return Err(Error::input("repeats take one seed after another, so the seed cannot be varied too"));
+        }
         let first = |mut combination: usize| {
             let pick = |own: &Variation| {
                 let place = combination % own.values.len();
@@ -94,7 +99,11 @@ impl Sweep {
                 own.values[place].clone()
             };
             let values: Vec<_> = self.variations.iter().map(pick).collect();
-            Ok(Job { scene: self.scene(load, &values)?, values })
+            let scene = self.scene(load, &values)?;
+            if scene.model().atoms() <= TRIAL_ATOMS {
+                scene.start()?;
+            }
+            Ok(Job { scene, values })
         };
         let firsts: Vec<Job> = (0..combinations).map(first).collect::<Result<_>>()?;
         let repeat = |turn: u64, mut job: Job| {

@@ -1,7 +1,10 @@
 //! What follows `--vary`: a key, and lists and ranges of its values.
 
 use super::MAX_RUNS;
-use crate::{Error, Result, units::split_unit};
+use crate::{
+    Error, Result,
+    units::{Quantity::*, Units, split_unit},
+};
 
 /// One key, and the values that it takes, as they would follow `--set KEY=`.
 #[derive(Clone, Debug)]
@@ -19,9 +22,23 @@ fn items(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// `count` even steps between two values that have the same unit; with `log`, even in their logarithm.
+/// A value as a number of this unit, if it is of the same quantity.
+pub(super) fn in_unit(value: &str, unit: &str) -> Option<f64> {
+    let (number, own) = split_unit(value)?;
+    if own == unit || own.is_empty() || unit.is_empty() {
+        return (own == unit).then_some(number);
+    }
+    [Length, Mass, Time, Speed, Acceleration, Temperature, Energy, Pressure, Rate].into_iter().find_map(|quantity| {
+        let parse = |text: &str| Units::Si.parse(text, quantity).ok();
+        let zero = parse(&format!("0 {unit}"))?;
+        Some((parse(value)? - zero) / (parse(&format!("1 {unit}"))? - zero))
+    })
+}
+
+/// `count` even steps between two values, in the unit of the second; with `log`, even in their logarithm.
 pub(super) fn steps(from: &str, to: &str, count: usize, log: bool) -> Option<Vec<String>> {
-    let ((from, own), (to, unit)) = (split_unit(from)?, split_unit(to)?);
+    let (to, unit) = split_unit(to)?;
+    let from = in_unit(from, "").or_else(|| in_unit(from, unit))?;
     let value = |k: usize| {
         let along = k as f64 / (count - 1) as f64;
         let exact = if log { from * (to / from).powf(along) } else { from + (to - from) * along };
@@ -29,8 +46,7 @@ pub(super) fn steps(from: &str, to: &str, count: usize, log: bool) -> Option<Vec
         let rounded: f64 = format!("{exact:.11e}").parse().unwrap_or(exact);
         format!("{} {unit}", format!("{rounded:?}").trim_end_matches(".0")).trim_end().to_string()
     };
-    ((own == unit || own.is_empty()) && (2..=MAX_RUNS).contains(&count) && (!log || from * to > 0.0))
-        .then(|| (0..count).map(value).collect())
+    ((2..=MAX_RUNS).contains(&count) && (!log || from * to > 0.0)).then(|| (0..count).map(value).collect())
 }
 
 impl std::str::FromStr for Variation {
@@ -52,13 +68,22 @@ impl std::str::FromStr for Variation {
             };
             let (rest, log) = rest.strip_suffix(":log").map_or((rest, false), |rest| (rest, true));
             let range = rest.split_once(':').and_then(|(to, count)| steps(from, to, count.trim().parse().ok()?, log));
-            let range = range.ok_or_else(|| {
-                wrong("a range is FROM..TO:COUNT with one unit and at least 2 values, as in 0.05..0.45:9")
-            })?;
+            let range =
+                range.ok_or_else(|| wrong("a range is FROM..TO:COUNT with at least 2 values, as in 0.05..0.45:9"))?;
             let is_count = key == "atoms" || key.ends_with("count");
             values.extend(range.into_iter().map(|value| {
                 value.parse::<f64>().ok().filter(|_| is_count).map_or(value, |count| count.round().to_string())
             }));
+        }
+        // What is left of 1,5 nm or of 1,000 must not pass for two values.
+        let has_unit: Vec<_> = values.iter().filter_map(|value| Some(!split_unit(value)?.1.is_empty())).collect();
+        if has_unit.contains(&true) && has_unit.contains(&false) {
+            return Err(wrong("give each value its unit; values are parted by commas, and decimals take a point"));
+        }
+        if let Some(value) = values.iter().find(|value| matches!(value.as_bytes(), [b'0', b'0'..=b'9', ..])) {
+            return Err(wrong(&format!(
+                "{value} starts with a zero; values are parted by commas, and a number has none"
+            )));
         }
         let mut seen = std::collections::HashSet::new();
         match values.iter().find(|value| !seen.insert(*value)) {

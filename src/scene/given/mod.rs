@@ -8,7 +8,7 @@ use std::{collections::HashMap, path::Path};
 use glam::DVec3;
 
 use super::{
-    read::known_gas,
+    read::{from_option, known_gas},
     section::{Field, Section},
 };
 use crate::{
@@ -31,6 +31,8 @@ pub struct AtomTable {
     pub container: Option<Container>,
     /// The units that a file says it is in.
     pub units: Option<Units>,
+    /// Whether its masses and radii replace those of the scene's gases. Otherwise the two must agree.
+    pub overrules: bool,
 }
 
 /// The atoms of a scene's gases, in the order that they were given.
@@ -85,11 +87,19 @@ impl AtomTable {
 
     fn check(&self) -> Result<()> {
         let count = super::checked_count(self.positions.len() as u64)?;
-        let lengths = [self.velocities.len(), self.masses.len(), self.radii.len(), self.species.len()];
-        if lengths.iter().any(|length| ![0, count].contains(length))
-            || self.species.iter().any(|&k| k as usize >= self.labels.len())
-        {
-            return Err(Error::input("every column must have one entry for each atom"));
+        let lengths = [
+            ("velocities", self.velocities.len()),
+            ("masses", self.masses.len()),
+            ("radii", self.radii.len()),
+            ("species", self.species.len()),
+        ];
+        if let Some((name, length)) = lengths.into_iter().find(|column| ![0, count].contains(&column.1)) {
+            return Err(Error::input(format!(
+                "there are {count} positions and {length} {name}: each needs one entry for each atom"
+            )));
+        }
+        if self.species.iter().any(|&k| k as usize >= self.labels.len()) {
+            return Err(Error::input("a species has no label"));
         }
         let is_size = |size: &f64| (1e-40..=1e40).contains(size);
         let is_vector = |vector: &DVec3| vector.abs().cmple(DVec3::splat(1e40)).all();
@@ -127,7 +137,7 @@ impl AtomTable {
                     )));
                 }
                 let label = species.map_or("", |&k| &self.labels[k as usize]);
-                sorts.push(Sort::new(label, place, [mass.copied(), radius.copied()], tables, units)?);
+                sorts.push(Sort::new(label, place, [mass.copied(), radius.copied()], self.overrules, tables, units)?);
             }
             sorts[place].kind.count += 1;
             last = Some((key, place));
@@ -156,6 +166,7 @@ impl<'a> Sort<'a> {
         label: &str,
         place: usize,
         [mass, radius]: [Option<f64>; 2],
+        overrules: bool,
         tables: &'a [Section<'a>],
         units: Units,
     ) -> Result<Self> {
@@ -166,6 +177,7 @@ impl<'a> Sort<'a> {
                 name.eq_ignore_ascii_case(label) || known(name).is_some_and(|gas| Some(gas) == known(label))
             })
         };
+        let close = |a: Option<f64>, b: Option<f64>| a.zip(b).is_some_and(|(a, b)| (a / b - 1.0).abs() < 1e-6);
         // A file calls all that is not an element X, so the numbers must tell.
         let is_alike = |table: &&'a Section| {
             let own = |key, quantity, k: usize| {
@@ -174,7 +186,6 @@ impl<'a> Sort<'a> {
                     .and_then(|field| field.quantity(quantity).ok())
                     .or(name_of(table).and_then(known).map(|gas| gas[k]))
             };
-            let close = |a: Option<f64>, b: Option<f64>| a.zip(b).is_some_and(|(a, b)| (a / b - 1.0).abs() < 1e-6);
             close(mass, own("mass", Mass, 0)) && close(radius, own("radius", Length, 1))
         };
         let is_blank = ["", "X", "x"].contains(&label);
@@ -187,7 +198,22 @@ impl<'a> Sort<'a> {
             .map_or_else(|| if is_blank { format!("gas {place}") } else { label.into() }, String::from);
         let property = |key, quantity, own: Option<f64>, k: usize| {
             let set = table.map(|table| table.optional(key, |field| field.positive(quantity))).transpose()?.flatten();
-            set.or(own).or(known(&name).map(|gas| gas[k])).ok_or_else(|| {
+            let usual = known(&name).map(|gas| gas[k]);
+            match (own, table.and_then(|table| table.get(key))) {
+                (Some(own), _) if usual.is_some_and(|usual| own > 1e6 * usual) => {
+                    let own = units.show(own, quantity);
+                    return Err(Error::input(format!(
+                        "{own} is far too much for an atom of {name}: is its unit missing?"
+                    )));
+                }
+                (Some(own), Some(field)) if !close(Some(own), set) && !from_option(field) => {
+                    let message =
+                        format!("the start has another {key}, {}: give it in one place", units.show(own, quantity));
+                    return if overrules { Ok(own) } else { Err(field.error(message)) };
+                }
+                _ => {}
+            }
+            set.or(own).or(usual).ok_or_else(|| {
                 Error::input(format!("the start gives no {key} for its atoms of \"{name}\""))
                     .with_help(format!("add a column `{key}`, or a [[gas]] with that `name` and a `{key}`"))
             })

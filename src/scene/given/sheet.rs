@@ -29,7 +29,7 @@ const SPECIES: &[&str] = &["species", "gas", "element", "type"];
 fn heading(text: &str) -> (String, &str) {
     let (name, unit) = text.split_once(['(', '[', '/']).unwrap_or((text, ""));
     let name = name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect();
-    (name, unit.trim().trim_end_matches([')', ']']).trim())
+    (name, unit.trim_matches(|c: char| c.is_whitespace() || "()[]".contains(c)))
 }
 
 fn rows(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
@@ -60,6 +60,15 @@ impl Header {
             let Some(at) = find(names)? else { continue };
             let unit = Some(headings[at].1).filter(|unit| !unit.eq_ignore_ascii_case("reduced")).unwrap_or_default();
             *found = Some((at, unit.to_string(), units.parse(&format!("1 {unit}"), quantity)?));
+        }
+        // A column such as `vx_m_s` would otherwise be passed over.
+        for (names, _) in COLUMNS.iter().zip(&numbers).filter(|(_, found)| found.is_none()).map(|own| own.0) {
+            let is_meant = |cell: &&str| {
+                cell.trim().split(['_', ' ', ',']).next().is_some_and(|word| word.eq_ignore_ascii_case(names[0]))
+            };
+            if let Some(cell) = row.iter().find(is_meant) {
+                return Err(format!("the header has \"{cell}\": write a unit in brackets, as in `vx (m/s)`"));
+            }
         }
         let has = |column: usize| numbers[column].is_some();
         if (3..6).any(has) && (0..3).any(|axis| has(axis) != has(3 + axis)) {
@@ -102,21 +111,23 @@ impl Header {
         self.species.map_or(Ok(()), |at| table.push_label(row.get(at).unwrap_or_default().trim()))
     }
 
-    /// Whether commas surely mark decimals: no number has a point, and some comma cannot mark thousands.
-    fn has_decimal_commas(&self, rows: impl Iterator<Item = csv::StringRecord>) -> bool {
-        let mut is_sure = false;
+    /// Whether some number has this mark, and whether in some it surely marks decimals and not thousands.
+    fn uses(&self, mark: char, rows: impl Iterator<Item = csv::StringRecord>) -> (bool, bool) {
+        let mut is_used = false;
         for row in rows {
-            for cell in self.numbers.iter().flatten().filter_map(|column| row.get(column.0)) {
-                if cell.contains('.') {
-                    return false;
+            let cells = self.numbers.iter().flatten().filter_map(|column| row.get(column.0)?.split_once(mark));
+            for (whole, rest) in cells {
+                let whole = whole.trim().trim_start_matches(['-', '+', '−']);
+                let could_be_thousands = rest.chars().take_while(char::is_ascii_digit).count() == 3
+                    && !rest[3..].starts_with(['e', 'E'])
+                    && !["", "0"].contains(&whole);
+                if !could_be_thousands {
+                    return (true, true);
                 }
-                is_sure |= cell.split_once(',').is_some_and(|(whole, rest)| {
-                    rest.chars().take_while(char::is_ascii_digit).count() != 3
-                        || whole.trim().trim_start_matches(['-', '+']) == "0"
-                });
+                is_used = true;
             }
         }
-        is_sure
+        (is_used, false)
     }
 }
 
@@ -141,8 +152,15 @@ pub fn read(file: impl Read, units: Units) -> Result<AtomTable, String> {
             else {
                 continue;
             };
-            let decimal_comma =
-                header.has_decimal_commas(rows(&text, delimiter).into_records().flatten().skip(preamble));
+            let uses = |mark| header.uses(mark, rows(&text, delimiter).into_records().flatten().skip(preamble));
+            let (has_points, are_decimal) = uses('.');
+            // Semicolons come from places where a point marks thousands.
+            if delimiter == b';' && has_points && !are_decimal {
+                return Err("each point has three digits after it, so it could mark decimals or thousands: \
+                    save the numbers without thousands marks, or with commas between the cells"
+                    .into());
+            }
+            let decimal_comma = !has_points && uses(',').1;
             let mut table = AtomTable::default();
             while next(&mut row)? {
                 if row.iter().any(|cell| !cell.trim().is_empty()) && !row[0].starts_with('#') {

@@ -102,6 +102,11 @@ pub fn region(field: Field, container: &Container) -> Result<Container> {
 }
 
 pub(super) fn given_gas(sort: &Sort, is_moving: bool, container: &Container) -> Result<Gas> {
+    let unused = ["temperature", "speeds", "velocity"].into_iter().filter_map(|key| sort.table?.get(key));
+    if let Some(field) = unused.filter(|_| is_moving).find(|&field| super::from_option(field)) {
+        let help = "an action at time 0 can set the temperature: --set 'action.0={at=0,temperature=…}'";
+        return Err(field.error("the start gives the velocities, so this would have no effect").with_help(help));
+    }
     let gas = match sort.table {
         Some(table) => gas(table, 0, container, is_moving.then_some(0.0))?,
         None if is_moving => Gas::default(),

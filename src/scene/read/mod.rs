@@ -152,6 +152,6 @@ fn usual_rest_speed(scene: &Scene) -> f64 {
     (0.03 * (gravity * diameter).sqrt()).max(if gravity > 0.0 { 1e-4 } else { 1e-3 } * speed)
 }
 
-fn from_option(field: Field) -> bool {
+pub fn from_option(field: Field) -> bool {
     matches!(field.origin(), Origin::Option(_))
 }

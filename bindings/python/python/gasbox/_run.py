@@ -85,14 +85,16 @@ def run(
     *,
     engine: Engine = "auto",
     out: Path | None = None,
-    trajectory: Path | None = None,
+    trajectory: Path | Sequence[Path] = (),
     every: Quantity | None = None,
     overwrite: bool = False,
     **changes: Unpack[Changes],
 ) -> Result:
     """Runs a scene, or resumes a checkpoint, as `gasbox run` does. With `out`, Ctrl-C leaves a checkpoint."""
     path = scene if isinstance(scene, str | os.PathLike) else None
-    frames = [] if trajectory is None else [trajectory]
+    frames = [trajectory] if isinstance(trajectory, str | os.PathLike) else list(trajectory)
+    if every is not None and not frames:
+        raise ValueError("every goes with a trajectory")
     writing = Writing(out, frames, None if every is None else option(every), overwrite, path)
     return measured(start(scene, changes), engine, writing)
 
@@ -109,6 +111,7 @@ def sweep(
     """Runs a scene for every combination of values, `repeats` times with one seed after another.
 
     The first key changes fastest, and the repeats slowest. Every scene is checked before any runs.
+    If a run fails all the same, the rest go on, and its exception is raised with theirs as `results`.
     With no `executor`, the runs share this machine's cores.
     """
     if any(isinstance(values, str) for values in vary.values()):
@@ -122,7 +125,12 @@ def sweep(
     shared = stop if isinstance(pool, ThreadPoolExecutor) else None
     futures = [pool.submit(measured, loaded, engine, Writing(), shared) for loaded in scenes]
     try:
-        return [replace(future.result(), varied=own) for future, own in zip(futures, itertools.cycle(combinations))]
+        runs = list(zip(futures, itertools.cycle(combinations)))
+        results = [replace(future.result(), varied=own) for future, own in runs if not future.exception()]
+        if error := next(filter(None, (future.exception() for future in futures)), None):
+            vars(error)["results"] = results
+            raise error
+        return results
     finally:
         stop.set()
         for future in futures:

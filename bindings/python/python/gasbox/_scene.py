@@ -28,7 +28,7 @@ class Changes(TypedDict, total=False):
     until: Quantity | None
     seed: int | None
     set: Mapping[str, Any]
-    measure: str | Sequence[str]
+    measure: str | Sequence[str] | None
     # Atoms one by one, with a row for each. A single mass or radius serves them all.
     positions: ArrayLike
     velocities: ArrayLike
@@ -71,7 +71,7 @@ def document(table: Mapping[str, Any]) -> str:
 
 def option(value: Any) -> str:
     """A value as it would be typed after an option."""
-    return value if isinstance(value, str) else toml(value)
+    return str(value) if isinstance(value, str) or type(value) is int else toml(value)
 
 
 def vectors(name: str, values: ArrayLike) -> NDArray[np.float64]:
@@ -110,11 +110,12 @@ def recipe(source: Source, changes: Changes) -> Recipe:
     else:
         base = Recipe(os.fspath(source), None, None, Options([], None, None, None))
     settings = dict(changes.get("set", {}))
-    if "measure" in changes:
-        settings["run.measure"] = changes["measure"]
+    if measure := changes.get("measure"):
+        settings["run.measure"] = measure.split(",") if isinstance(measure, str) else measure
     given = {key: option(changes.get(key)) for key in ("until", "seed", "atoms") if changes.get(key) is not None}
     added = [f"{key}={option(value)}" for key, value in settings.items()]
-    options = replace(base.options, set=base.options.set + added, **given)
+    outdated = {key: None for key, path in [("seed", "seed"), ("until", "run.until")] if path in settings}
+    options = replace(base.options, set=base.options.set + added, **(outdated | given))
     return replace(base, arrays=arrays(changes) or base.arrays, options=options)
 
 

@@ -1,6 +1,9 @@
 //! Times an engine on one gas, and checks that it was right while it was fast.
 
+mod tasks;
+
 use serde::Serialize;
+pub use tasks::{Tasks, time_tasks};
 use web_time::{Duration, Instant};
 
 use crate::{

@@ -1,0 +1,64 @@
+//! Times one look of each measurement, and each writer and reader. Files stay in memory, so no disk is timed.
+
+use std::io::Cursor;
+
+use glam::DVec3;
+use serde::Serialize;
+
+use super::{plain_gas, seconds};
+use crate::{
+    Engine, Error, Gpu, Result, Simulation,
+    output::{self, Format, Frame},
+    run::{Checkpoint, Progress, checkpoint::Saving, studies},
+    scene::AtomTable,
+};
+
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Tasks {
+    pub engine: Engine,
+    pub atoms: u64,
+    /// Each task, and the seconds that it took.
+    pub seconds: Vec<(&'static str, f64)>,
+}
+
+/// On the plain gas at a packing of 0.3.
+pub async fn time_tasks(atoms: u64, engine: Engine, gpu: Option<&Gpu>) -> Result<Tasks> {
+    let scene = plain_gas(atoms, 0.3, 3)?;
+    let mut simulation = Simulation::with_gpu(&scene, engine, gpu).await?;
+    let progress = Progress::new(&scene, &mut simulation).await?;
+    simulation.measure_stress();
+    simulation.begin_tracks().await?;
+    simulation.advance(0.1 * scene.flight_time()).await?;
+    let probe = studies::pair_probe(&scene, scene.model()).map_err(Error::input)?;
+    let (mut times, mut bytes) = (Vec::new(), Vec::new());
+    macro_rules! time {
+        ($name:expr, $task:expr) => {
+            times.push(($name, seconds(async || $task.map(drop)).await?))
+        };
+    }
+    time!("totals, tensor and speeds", simulation.read().await);
+    time!("profiles", simulation.slabs(0).await);
+    time!("pair_correlation", simulation.pairs(probe).await);
+    time!("diffusion", simulation.follow(DVec3::ZERO, false).await);
+
+    for (name, format) in [("write dump", Format::Dump), ("write XYZ", Format::Xyz)] {
+        time!(name, {
+            let frame = Frame { scene: &scene, model: scene.model(), atoms: &simulation.atoms().await?, time: 0.0 };
+            bytes.clear();
+            frame.write(format, 0, &mut Cursor::new(&mut bytes)).map_err(|error| Error::output(name.as_ref(), error))
+        });
+    }
+    time!("read XYZ", AtomTable::from_xyz(&bytes[..], None));
+    let start = scene.start()?;
+    time!("write CSV", Ok(output::start_csv(&scene, &start)).map(|text| bytes = text));
+    time!("read CSV", AtomTable::from_csv(&bytes[..], scene.units));
+    time!("write checkpoint", {
+        let simulation = simulation.save().await?;
+        Saving { scene: &scene, simulation, progress: &progress, trajectories: Vec::new() }
+            .bytes()
+            .map(|own| bytes = own)
+    });
+    time!("read checkpoint", Checkpoint::from_reader(&bytes[..]));
+    Ok(Tasks { engine: simulation.engine(), atoms, seconds: times })
+}
