@@ -41,6 +41,8 @@ pub fn bench(args: &BenchArgs) -> Result<Outcome> {
         let atoms = scene.model().atoms() as u64;
         let message = || format!("{label}, {} atoms, on the {}", grouped(atoms), name(*engine));
         progress.set("timing", done as f64 / runs.len() as f64, message);
+        // Each row has a device of its own, whose timers nothing has disturbed.
+        let gpu = gpu.as_ref().map(|_| block_on(Gpu::open())).transpose()?;
         let mut row = block_on(time(label, scene, *engine, gpu.as_ref(), args.seconds));
         // An adapter does not tell how much memory it has, so a size that nobody named is cut down until it fits.
         let mut fewer = atoms;

@@ -1,7 +1,7 @@
 //! Text in aligned columns.
 
 pub struct Table {
-    /// For each column, `<` to align it left or `>` to align it right.
+    /// For each column, `<` to align it left or `>` to align it right, as any further ones are.
     alignment: &'static str,
     rows: Vec<Vec<String>>,
 }

@@ -166,6 +166,8 @@ pub async fn time(name: &str, scene: &Scene, engine: Engine, gpu: Option<&Gpu>, 
         ("drift", energy_drift.abs() <= MAX_DRIFT),
         ("overlap", max_overlap <= MAX_OVERLAP),
     ];
+    // lavapipe's timers stop measuring once a device has drawn.
+    let profile = simulation.profile().await?;
     Ok(Row {
         scene: name.into(),
         engine: simulation.engine(),
@@ -187,6 +189,6 @@ pub async fn time(name: &str, scene: &Scene, engine: Engine, gpu: Option<&Gpu>, 
         energy_drift,
         max_overlap,
         faults: checks.into_iter().filter(|check| !check.1).map(|check| check.0).collect(),
-        profile: simulation.profile().await?,
+        profile,
     })
 }
