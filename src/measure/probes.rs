@@ -42,22 +42,34 @@ pub fn pairs(container: &Container, positions: &[DVec3], probe: PairProbe) -> Pa
         |at: &&DVec3| container.sides().all(|side| (at[side / 2] - container.side(side)).abs() >= probe.margin);
     let (mut found, reach_squared) =
         (PairCounts { centers: 0, counts: vec![0; probe.bins + 1] }, probe.reach().powi(2));
+    let mut near = Vec::new();
     for &center in positions.iter().step_by(probe.stride).filter(is_inner) {
-        found.centers += 1;
-        for offset in (0..125).map(|k| IVec3::new(k % 5, k / 5 % 5, k / 25) - 2) {
-            let (cell, turns) =
-                ((cell_of(center) + offset).rem_euclid(cells), (cell_of(center) + offset).div_euclid(cells));
-            if (0..3).any(|axis| turns[axis] != 0 && !container.periodic[axis]) {
-                continue;
-            }
-            let from = center - turns.as_dvec3() * container.size;
-            for other in &sorted[starts[index(cell)]..starts[index(cell) + 1]] {
-                let squared = from.distance_squared(*other);
-                if squared > 0.0 && squared < reach_squared {
-                    found.counts[(squared.sqrt() / probe.bin_width) as usize] += 1;
+        // Along each axis: the cells in reach, and where the centre is as seen from each.
+        let [xs, ys, zs] = [0, 1, 2].map(|axis| {
+            [-2, -1, 0, 1, 2].map(|offset| {
+                let cell = cell_of(center)[axis] + offset;
+                let turns = cell.div_euclid(cells[axis]);
+                let from = center[axis] - f64::from(turns) * container.size[axis];
+                (turns == 0 || container.periodic[axis]).then_some((cell - turns * cells[axis], from))
+            })
+        });
+        let mut count = 0;
+        for (z, y) in zs.iter().flatten().flat_map(|z| ys.iter().flatten().map(move |y| (z, y))) {
+            // Cells that follow each other in a row are one run of atoms.
+            for run in xs.chunk_by(|a, b| a.map(|own| own.1) == b.map(|own| own.1)) {
+                let Some((x, from_x)) = run[0] else { continue };
+                let (first, from) = (index(IVec3::new(x, y.0, z.0)), DVec3::new(from_x, y.1, z.1));
+                let others = &sorted[starts[first]..starts[first + run.len()]];
+                near.resize(near.len().max(count + others.len()), 0.0);
+                // Whether an atom is in reach is too hard to foresee for a branch.
+                for other in others {
+                    near[count] = from.distance_squared(*other);
+                    count += usize::from((near[count] > 0.0) & (near[count] < reach_squared));
                 }
             }
         }
+        found.centers += 1;
+        near[..count].iter().for_each(|squared| found.counts[(squared.sqrt() / probe.bin_width) as usize] += 1);
     }
     found.counts.pop();
     found

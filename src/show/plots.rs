@@ -154,7 +154,8 @@ impl Live {
                     .powf(2.0 * z.max(1.0) / to.container.dimensions as f64);
                 [to.time, self.degrees(kt)]
             };
-            Series::new("adiabat, if slow", Style::Theory, None, self.past.windows(2).map(step))
+            let name = if ledger.work == 0.0 { "constant energy" } else { "adiabat, if slow" };
+            Series::new(name, Style::Theory, None, self.past.windows(2).map(step))
         } else {
             return vec![measured];
         };
