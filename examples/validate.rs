@@ -374,7 +374,7 @@ fn main() -> Result<ExitCode> {
         "# Validation\n\n`cargo run --release --example validate` writes this page. The GPU engine ran on {}.\n\n\
          Units are reduced (σ = m = kT = 1) unless they are shown. Our errors are one standard error. A reference's ± is how far\n\
          off it may be, through rounding or through what it leaves out. A value *agrees* if it is within that and 3.5 of its\n\
-         errors: {faults} do not. The published coefficients come from public transcriptions, checked numerically.\n\n\
+         errors. Values that disagree: {faults}. The published coefficients come from public transcriptions, checked numerically.\n\n\
          | Value | Reference | CPU engine | GPU engine | Source |\n|---|---|---|---|---|\n{rows}",
         gpu.name()
     );

@@ -100,9 +100,9 @@ pub fn starts(cases: u64) {
 }
 
 /// The checksum is set right after each change, or none would get past it.
-pub fn checkpoints(cases: u64) {
-    let (whole, mut resumed) = (include_bytes!("stored/version-1-cpu.gasbox"), 0);
-    for case in 0..cases {
+pub fn checkpoints(cases: &[u64]) {
+    let (whole, mut resumed, mut panicked) = (include_bytes!("stored/version-1-cpu.gasbox"), 0, Vec::new());
+    for &case in cases {
         let (rng, mut body) = (&mut ChaCha8Rng::seed_from_u64(case), whole[24..].to_vec());
         for _ in 0..rng.random_range(1..4) {
             // The state comes first, and the samples, which are most of the file, after it.
@@ -118,9 +118,12 @@ pub fn checkpoints(cases: u64) {
             session.simulation.advance_within(soon, Duration::from_millis(20)).await
         };
         let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| block_on(go_on())));
-        resumed += u64::from(outcome.unwrap_or_else(|_| panic!("case {case} panicked")).is_ok());
+        match outcome {
+            Ok(outcome) => resumed += usize::from(outcome.is_ok()),
+            Err(_) => panicked.push(case),
+        }
     }
-    assert!(resumed > cases / 20);
+    assert!(panicked.is_empty() && resumed > cases.len() / 20, "these cases panicked: {panicked:?}");
 }
 
 #[test]
@@ -135,5 +138,6 @@ fn of_starts() {
 
 #[test]
 fn of_checkpoints() {
-    checkpoints(1000);
+    // The long test found the later ones.
+    checkpoints(&Vec::from_iter((0..1000).chain([44_283, 84_615])));
 }

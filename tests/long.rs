@@ -81,7 +81,7 @@ fn the_theory_of_walls_holds_wherever_it_is_shown() {
 fn fuzzing_the_readers() {
     crate::fuzz::quantities(3_000_000);
     crate::fuzz::starts(1_000_000);
-    crate::fuzz::checkpoints(100_000);
+    crate::fuzz::checkpoints(&Vec::from_iter(0..100_000));
 }
 
 #[test]

@@ -121,6 +121,14 @@ mod histograms {
 }
 
 impl Reading {
+    /// Whether one that was read from a file has these dimensions, and counts that can be added up.
+    pub fn is_sound(&self, dimensions: usize) -> bool {
+        let Tally { wall_collisions, obstacle_collisions, .. } = &self.tally;
+        self.container.dimensions == dimensions
+            && self.speeds.iter().flatten().all(|&count| count <= u32::MAX.into())
+            && wall_collisions.iter().chain([obstacle_collisions]).all(|&count| count < 1 << 56)
+    }
+
     /// kT.
     pub fn thermal_energy(&self) -> f64 {
         2.0 * self.kinetic_energy / self.container.freedom(self.atoms) as f64

@@ -76,7 +76,12 @@ impl Progress {
                 && self.samples.items.iter().all(|sample| sample.reading.speeds.len() == species)
                 && self.studies.is_sound(species)
         };
-        self.record.is_sound(scene) && self.baseline.as_ref().is_none_or(is_sound)
+        let samples = self.samples.items.iter().map(|sample| &sample.reading);
+        let mut readings =
+            samples.chain(&self.record.readings).chain([&self.start]).chain(self.baseline.iter().map(|own| &own.first));
+        readings.all(|reading| reading.is_sound(scene.model().container.dimensions))
+            && self.record.is_sound(scene)
+            && self.baseline.as_ref().is_none_or(is_sound)
     }
 
     /// Goes on towards time `to` for a moment of wall-clock time, and takes what is due. Returns whether it is there.

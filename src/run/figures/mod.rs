@@ -73,7 +73,7 @@ fn require(condition: bool, otherwise: &'static str) -> Theory<()> {
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Record {
     /// At time 0 and after each action.
-    readings: Vec<Reading>,
+    pub readings: Vec<Reading>,
     paths: BTreeMap<u32, Vec<Corner>>,
     /// The atoms at time 0, and whenever a reversed gas should be back.
     snapshots: Vec<(f64, Vec<Atom>)>,
