@@ -53,6 +53,11 @@ impl Average {
             shares = shares.chunks(2).map(|pair| pair.iter().sum()).collect();
             error = error.max(error_of(&shares));
         }
+        // Where too few are left to merge, what neighbours still have in common is added.
+        if shares.len() >= MIN_BLOCKS {
+            let alike = (products(&shares, 1) / products(&shares, 0)).max(0.0);
+            error = error.max(error_of(&shares) * (1.0 + 2.0 * alike).sqrt());
+        }
         Some(Self { value, error, theory, theory_error: 0.0, blocks: shares.len() })
     }
 
