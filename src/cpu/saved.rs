@@ -52,6 +52,7 @@ impl CpuEngine {
         let whole = (saved.forecasts.len(), saved.obstacles.len()) == (atoms, parts.obstacles.len())
             && saved.forecasts.iter().all(fits)
             && saved.queue.holds(atoms)
+            && saved.tally.is_sound()
             && saved.clocks.iter().all(|clock| clock.is_finite())
             && saved.events < self.epoch_events()
             && self.grid.restore(saved.grid);

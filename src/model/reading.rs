@@ -44,7 +44,7 @@ pub struct Tally {
 impl Tally {
     /// This tally plus `sign` (1 or −1) times another.
     fn combined(&self, other: &Self, sign: i8) -> Self {
-        let count = |a: u64, b: u64| a.wrapping_add_signed(i64::from(sign) * b as i64);
+        let count = |a: u64, b: u64| if sign > 0 { a + b } else { a.saturating_sub(b) };
         let sum = |a: f64, b: f64| a + f64::from(sign) * b;
         Self {
             pair_collisions: count(self.pair_collisions, other.pair_collisions),
@@ -76,6 +76,14 @@ impl Tally {
     /// Hits on walls, plates and obstacles together.
     pub fn surface_collisions(&self) -> u64 {
         self.wall_collisions.iter().sum::<u64>() + self.obstacle_collisions
+    }
+
+    /// Whether one that was read from a file has counts that can be added up. No run comes near this bound.
+    pub(crate) fn is_sound(&self) -> bool {
+        self.wall_collisions
+            .iter()
+            .chain([&self.pair_collisions, &self.obstacle_collisions, &self.guarded_collisions])
+            .all(|&count| count < 1 << 56)
     }
 }
 
@@ -123,10 +131,9 @@ mod histograms {
 impl Reading {
     /// Whether one that was read from a file has these dimensions, and counts that can be added up.
     pub fn is_sound(&self, dimensions: usize) -> bool {
-        let Tally { wall_collisions, obstacle_collisions, .. } = &self.tally;
         self.container.dimensions == dimensions
             && self.speeds.iter().flatten().all(|&count| count <= u32::MAX.into())
-            && wall_collisions.iter().chain([obstacle_collisions]).all(|&count| count < 1 << 56)
+            && self.tally.is_sound()
     }
 
     /// kT.

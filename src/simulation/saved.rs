@@ -67,6 +67,8 @@ impl Saved {
             && balls.iter().all(is_ball)
             && model.parts.tethers.iter().all(|tether| tether.ball < balls.len())
             && self.motion.suits(model)
+            && self.tally.is_sound()
+            && self.course.banked.is_sound()
             && (0.0..f64::INFINITY).contains(&self.course.time)
             && self.course.kick_interval > 0.0
     }
