@@ -70,6 +70,12 @@ impl Error {
         format!("{}{self}{}", place.unwrap_or_default(), self.help().map_or(String::new(), |help| format!(" ({help})")))
     }
 
+    /// A file is in the way of one that is to be written.
+    pub fn exists(path: &std::path::Path) -> Self {
+        Self::input(format!("{} exists already", path.display()))
+            .with_help("choose another name, or pass --overwrite to replace it")
+    }
+
     /// Adds advice on how to mend a fault in the input.
     pub fn with_help(mut self, help: impl Into<String>) -> Self {
         if let Self::Input(input) = &mut self {

@@ -31,7 +31,8 @@ fn a_png_has_its_size_the_gas_and_the_histogram_if_asked() {
                 .count()
         })
     };
-    let (plain, with_histogram) = (colored(&[]), colored(&["--histogram", "--theme", "light", "--engine", "gpu"]));
+    let (plain, with_histogram) =
+        (colored(&[]), colored(&["--overwrite", "--histogram", "--theme", "light", "--engine", "gpu"]));
     assert!(
         plain[0] > 1500 && plain[1] == 0 && with_histogram[0] > 1500 && with_histogram[1] > 3000,
         "{plain:?} {with_histogram:?}"
@@ -67,6 +68,13 @@ fn an_mp4_comes_through_ffmpeg_and_its_absence_is_named() {
     output(&mut render(), 0);
     let probe = ["-v", "error", "-show_entries", "stream=width,height,nb_frames,r_frame_rate", "-of", "csv=p=0", &path];
     assert_eq!(output(Command::new("ffprobe").args(probe), 0).0.trim(), "322,242,20/1,10");
+}
+
+#[test]
+fn a_file_that_exists_is_kept() {
+    let folder = Folder::new();
+    let message = output(&mut command(&["render", "helium", "-o", &folder.write("a.png", "mine")]), 2).1;
+    assert!(message.contains("--overwrite") && folder.text("a.png") == "mine", "{message}");
 }
 
 #[test]

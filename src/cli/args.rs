@@ -164,6 +164,9 @@ pub struct RenderArgs {
     pub plots: bool,
     #[arg(long, default_value = "dark", ignore_case = true, value_parser = names(["dark", "light"]))]
     pub theme: String,
+    /// Replace the file if it exists
+    #[arg(long)]
+    pub overwrite: bool,
 }
 
 #[derive(Args)]

@@ -34,6 +34,9 @@ pub fn render(args: &RenderArgs) -> Result<Outcome> {
         look.plots.retain(|&plot| args.plots && plot != Plot::Speeds);
         look.plots.insert(0, Plot::Speeds);
     }
+    if args.output.exists() && !args.overwrite {
+        return Err(Error::exists(&args.output));
+    }
     let mut video = Video::create(&args.output, args.size, args.fps)?;
 
     let start = if let Source::Checkpoint(checkpoint) = &source { checkpoint.time() } else { 0.0 };

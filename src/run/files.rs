@@ -76,11 +76,6 @@ fn check_before(file: &mut File, end: u64) -> std::io::Result<u32> {
     file.read_exact(&mut tail).map(|()| crc32fast::hash(&tail))
 }
 
-fn exists(path: &Path) -> Error {
-    Error::input(format!("{} exists already", path.display()))
-        .with_help("choose another name, or pass --overwrite to replace it")
-}
-
 struct Trajectory {
     path: PathBuf,
     file: File,
@@ -180,7 +175,7 @@ impl Recording {
                     return Err(Error::input(format!("{} has frames from after the checkpoint", path.display()))
                         .with_help("choose another name, or pass --overwrite to write them anew"));
                 }
-                None if path.exists() && !files.overwrite => return Err(exists(path)),
+                None if path.exists() && !files.overwrite => return Err(Error::exists(path)),
                 _ => {
                     parts.push(own.unwrap_or(Written { every, next: (now / every).ceil() as u64, bytes: 0, check: 0 }))
                 }
@@ -284,7 +279,7 @@ fn stale_results(out: &Path, files: &Files) -> Result<Vec<PathBuf>> {
     match (found.iter().find(is_users), found.first()) {
         (Some(path), _) => Err(Error::input(format!("{} is in the way, and no run wrote it", path.display()))
             .with_help("choose another folder")),
-        (_, Some(path)) if !(files.overwrite || files.goes_on()) => Err(exists(path)),
+        (_, Some(path)) if !(files.overwrite || files.goes_on()) => Err(Error::exists(path)),
         _ => Ok(found.into_iter().filter(|path| !(files.is_at_home() && path.ends_with(CHECKPOINT))).collect()),
     }
 }
