@@ -76,6 +76,18 @@ fn a_sweep_resumes_where_it_stopped_and_keeps_another_from_its_folder() {
 }
 
 #[test]
+fn overwriting_leaves_no_plot_of_the_old_sweep() {
+    let folder = Folder::new();
+    let sweep = ["sweep", "fluid", "--until", "3", "--vary", "box.packing=0.1,0.2", "--out", &folder.path("")];
+    let has = |name: &str| std::fs::exists(folder.path(name)).unwrap();
+    folder.write("sweep_mine.svg", "");
+    output(command(&sweep).args(["--measure", "free_path"]), 0);
+    assert!(has("sweep_mean_free_path.svg"));
+    output(command(&sweep).arg("--overwrite"), 0);
+    assert!(!has("sweep_mean_free_path.svg") && has("sweep_pressure.svg") && has("sweep_mine.svg"));
+}
+
+#[test]
 fn a_bad_value_is_refused_before_any_run_and_a_failed_run_spares_the_rest() {
     for (vary, cause) in [
         ("box.packing=0.1,2", "packing of 1 or more"),
@@ -89,6 +101,8 @@ fn a_bad_value_is_refused_before_any_run_and_a_failed_run_spares_the_rest() {
         let (text, message) = output(&mut command(&["sweep", "fluid", "--vary", vary]), 2);
         assert!(text.is_empty() && message.contains(cause), "{message}");
     }
+    let undone = ["sweep", "fluid", "--atoms", "100", "--vary", "gas.0.count=200,300"];
+    assert!(output(&mut command(&undone), 2).1.contains("cannot be varied too"));
     let crushing = ["sweep", "piston", "--atoms", "30", "--until", "20 ns", "--vary", "wall.0.to=0.9 nm,9 nm"];
     let (text, message) = output(&mut command(&crushing), 1);
     assert!(column(&text, "wall.0.to") == ["9 nm"] && message.contains("0.9 nm"), "{text} {message}");

@@ -12,13 +12,15 @@ use gasbox::{
     output::{self, Sheet},
     run::{
         Source,
-        sweep::{Job, Sweep, share_out},
+        sweep::{Job, Sweep, chart_name, share_out},
     },
     units::Units,
 };
 use pollster::block_on;
 
 use super::{Outcome, args::SweepArgs, progress::Progress, report::printable};
+
+const TABLE: &str = "sweep.csv";
 
 /// The table so far, and its file if it has one.
 struct Rows {
@@ -104,6 +106,17 @@ impl Rows {
     }
 }
 
+fn plot_path(out: &Path, chart: &str) -> PathBuf {
+    out.join(format!("sweep_{chart}.svg"))
+}
+
+/// Removes the plots of the table that is in a folder. They would not match the one that is about to be written.
+fn remove_plots(out: &Path) -> Result<()> {
+    let header = cells(&std::fs::read(out.join(TABLE)).unwrap_or_default()).into_iter().take(1).flatten();
+    let mut plots = header.map(|heading| plot_path(out, &chart_name(&heading))).filter(|path| path.exists());
+    plots.try_for_each(|path| std::fs::remove_file(&path).map_err(|error| Error::output(&path, error)))
+}
+
 fn run(job: &Job, gpu: Option<&Gpu>) -> Result<Summary> {
     block_on(async {
         gasbox::run(&job.scene, &mut Simulation::from_start(&job.scene.start()?, gpu).await?, |_| {}).await
@@ -119,7 +132,7 @@ pub fn sweep(args: &SweepArgs) -> Result<Outcome> {
     };
     let load = |overrides: &_| Source::load(name, overrides)?.fresh();
     let jobs = sweep.jobs(&load)?;
-    let path = args.out.as_ref().map(|out| out.join("sweep.csv"));
+    let path = args.out.as_ref().map(|out| out.join(TABLE));
     let mut rows = Rows { path: path.clone(), header: Vec::new(), lines: BTreeMap::new(), printed: 0 };
     if let Some(path) = path.filter(|path| path.exists() && !args.overwrite) {
         rows.resume(&path, &Vec::from_iter(jobs.iter().map(|job| job.fingerprint(engine))))?;
@@ -128,7 +141,10 @@ pub fn sweep(args: &SweepArgs) -> Result<Outcome> {
     let left: Vec<_> = (0..jobs.len()).filter(|place| !rows.lines.contains_key(place)).collect();
     let scenes: Vec<&Scene> = left.iter().map(|&place| &jobs[place].scene).collect();
     let shares = block_on(share_out(&scenes, engine))?;
-    args.out.iter().try_for_each(|out| std::fs::create_dir_all(out).map_err(|error| Error::output(out, error)))?;
+    if let Some(out) = &args.out {
+        std::fs::create_dir_all(out).map_err(|error| Error::output(out, error))?;
+        remove_plots(out)?;
+    }
     rows.rewrite()?;
 
     let queue = |on_gpu: bool| {
@@ -180,10 +196,7 @@ pub fn sweep(args: &SweepArgs) -> Result<Outcome> {
     if let Some(out) = &args.out {
         let table: Vec<_> = cells(&rows.text()).into_iter().skip(1).collect();
         for chart in sweep.charts(&load, &rows.header, &table) {
-            output::write_whole(
-                &out.join(format!("sweep_{}.svg", chart.name)),
-                chart.to_svg(Units::Reduced)?.as_bytes(),
-            )?;
+            output::write_whole(&plot_path(out, &chart.name), chart.to_svg(Units::Reduced)?.as_bytes())?;
         }
     }
     Ok(Outcome { text: String::new(), success: rows.lines.values().all(Option::is_some) })

@@ -14,6 +14,16 @@ use crate::{
 /// The points of a theory's curve.
 const CURVE: usize = 64;
 
+/// The heading of a column without its unit.
+fn name_of(heading: &str) -> &str {
+    heading.split(" (").next().unwrap_or_default()
+}
+
+/// The name of the chart of the column with this heading.
+pub fn chart_name(heading: &str) -> String {
+    name_of(heading).chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect()
+}
+
 impl Sweep {
     /// For each measured column, its mean over the repeats against the first key, over its theory.
     pub fn charts(&self, load: Load, header: &[String], rows: &[Vec<String>]) -> Vec<Chart> {
@@ -41,7 +51,7 @@ impl Sweep {
         order.sort_by(|a, b| x(a).total_cmp(&x(b)));
 
         let chart = |column: usize| {
-            let (name, mut series) = (header[column].split(" (").next().unwrap_or_default(), Vec::new());
+            let (name, mut series) = (name_of(&header[column]), Vec::new());
             for (color, family) in families.iter().enumerate() {
                 let point = |value: &&String| {
                     let own = rows.iter().filter(|row| {
@@ -70,8 +80,12 @@ impl Sweep {
                 series.push(Series::new(if color == 0 { "theory" } else { "" }, Style::Theory, None, curve));
                 series.push(Series::measured(title, color, points.iter().map(|point| [point[0], point[1], point[2]])));
             }
-            let file: String = name.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
-            Chart::new(file, Axis::new(&label, Quantity::Number), Axis::new(&header[column], Quantity::Number), series)
+            Chart::new(
+                chart_name(name),
+                Axis::new(&label, Quantity::Number),
+                Axis::new(&header[column], Quantity::Number),
+                series,
+            )
         };
         (keys + FIXED.len()..header.len().saturating_sub(3))
             .step_by(3)

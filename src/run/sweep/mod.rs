@@ -4,6 +4,7 @@ mod charts;
 mod table;
 mod variation;
 
+pub use charts::chart_name;
 pub use variation::Variation;
 
 use crate::{Engine, Error, Gpu, Overrides, Result, Scene, scene::parse_count};
@@ -75,7 +76,14 @@ impl Sweep {
                 _ => overrides.set.push(format!("{key}={value}")),
             }
         }
-        load(&overrides)
+        let scene = load(&overrides)?;
+        let varies_count = self.variations.iter().any(|own| own.key == "gas.0.count");
+        if varies_count && overrides.atoms.is_some() && scene.gases().count() == 1 {
+            return Err(Error::input(
+                "`atoms` sets the count of the scene's one gas, so gas.0.count cannot be varied too",
+            ));
+        }
+        Ok(scene)
     }
 
     /// Every run, each of which has been checked. The first key changes fastest.
