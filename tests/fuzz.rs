@@ -83,7 +83,7 @@ pub fn starts(cases: u64) {
     let (rng, mut accepted) = (&mut ChaCha8Rng::seed_from_u64(2), 0);
     for _ in 0..cases {
         for table in [
-            AtomTable::from_xyz(&mutated(XYZ.as_bytes(), rng)[..], None),
+            AtomTable::from_xyz(&mutated(XYZ.as_bytes(), rng)[..], None, None),
             AtomTable::from_csv(&mutated(SHEET.as_bytes(), rng)[..], Units::Si),
         ] {
             let text =

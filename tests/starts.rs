@@ -6,7 +6,7 @@ use crate::{cli::json, rig::*};
 
 pub const SHEET: &str =
     "x (nm),y (nm),z (nm),vx (m/s),vy (m/s),vz (m/s),species\n1.5,2,3,100,-250.5,0,He\n4,2.25,3,0,0,1e3,Ar\n";
-pub const XYZ: &str = "2\nLattice=\"100 0 0 0 100 0 0 0 100\" Properties=species:S:1:pos:R:3:velo:R:3 pbc=\"F F T\"\nHe 15 20 30 0.1 0 0\nAr 40 22.5 30 0 0 0.2\n";
+pub const XYZ: &str = "2\nLattice=\"100 0 0 0 100 0 0 0 100\" Properties=species:S:1:pos:R:3:velo:R:3 pbc=\"F F T\" units=Angstrom-amu-eV\nHe 15 20 30 0.1 0 0\nAr 40 22.5 30 0 0 0.2\n";
 
 fn start_from(name: &str, bytes: impl AsRef<[u8]>, rest: &str) -> Result<Start> {
     let folder = Folder::new();
@@ -117,6 +117,23 @@ fn an_xyz_file_brings_its_box_and_its_last_frame() {
         "gas=[{name='Ar',temperature=50},{name='helium',temperature=50,radius='1 Å'}]",
     );
     assert!(warmed.is_ok_and(|start| start.model.kinds[0].radius == 1e-10 && start.atoms[0].velocity.length() > 0.0));
+}
+
+#[test]
+fn velocities_with_no_unit_are_refused_until_the_scene_names_it() {
+    let bare = XYZ.replace("units=Angstrom-amu-eV", "");
+    assert_eq!(start_from("a.xyz", &bare, "start_speed_unit = 'ASE'").unwrap(), start_from("a.xyz", XYZ, "").unwrap());
+    let metal = start_from("a.xyz", &bare, "start_speed_unit = 'Å/ps'").unwrap();
+    assert_near(metal.atoms[0].velocity, [10.0, 0.0, 0.0], 1e-12);
+    for (name, text, rest, cause) in [
+        ("a.xyz", &*bare, "", "start_speed_unit=ASE"),
+        ("a.xyz", &bare, "start_speed_unit = 'nm'", "not a speed"),
+        ("a.xyz", XYZ, "start_speed_unit = 'm/s'", "no effect"),
+        ("a.csv", SHEET, "start_speed_unit = 'm/s'", "no effect"),
+    ] {
+        let message = start_from(name, text, rest).unwrap_err().to_string();
+        assert!(message.contains(cause), "{message}");
+    }
 }
 
 on_both_engines! {

@@ -59,8 +59,8 @@ def test_ovito_reads_ours(folder, end, name, speed):
     assert_same(last.particles["Mass"][...] * KG, end.masses)
 
 
-def assert_is_the_end(path, end, velocities):
-    gas = gasbox.Simulation(path)
+def assert_is_the_end(scene, end, velocities):
+    gas = gasbox.Simulation(scene)
     # ASE keeps eight decimals, and OVITO ten digits.
     for found, expected in zip(
         [gas.positions, gas.velocities, gas.masses, gas.radii],
@@ -78,11 +78,14 @@ def test_we_read_what_ase_has_changed(folder, end, tmp_path):
     assert_is_the_end(tmp_path / "ase.xyz", end, -end.velocities)
 
 
-def test_we_read_what_ovito_exports(folder, end, tmp_path):
+@pytest.mark.parametrize(("name", "unit"), [("frames.xyz", "ASE"), ("frames.dump", "Å/ps")])
+def test_we_read_what_ovito_exports(folder, end, tmp_path, name, unit):
     columns = ["Particle Type", "Position", "Velocity", "Mass", "Radius"]
-    data = ovito.io.import_file(folder / "frames.xyz").compute(4)
+    data = ovito.io.import_file(folder / name).compute(4)
     ovito.io.export_file(data, tmp_path / "ovito.xyz", "xyz", columns=columns)
-    assert_is_the_end(tmp_path / "ovito.xyz", end, end.velocities)
+    with pytest.raises(ValueError, match="what unit its velocities are in"):
+        gasbox.Simulation(tmp_path / "ovito.xyz")
+    assert_is_the_end(gasbox.Scene(tmp_path / "ovito.xyz", set={"start_speed_unit": unit}), end, end.velocities)
 
 
 def test_a_gas_made_in_ase_has_its_temperature_here(tmp_path):

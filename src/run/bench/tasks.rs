@@ -49,7 +49,7 @@ pub async fn time_tasks(atoms: u64, engine: Engine, gpu: Option<&Gpu>) -> Result
             frame.write(format, 0, &mut Cursor::new(&mut bytes)).map_err(|error| Error::output(name.as_ref(), error))
         });
     }
-    time!("read XYZ", AtomTable::from_xyz(&bytes[..], None));
+    time!("read XYZ", AtomTable::from_xyz(&bytes[..], None, None));
     let start = scene.start()?;
     time!("write CSV", Ok(output::start_csv(&scene, &start)).map(|text| bytes = text));
     time!("read CSV", AtomTable::from_csv(&bytes[..], scene.units));

@@ -58,16 +58,20 @@ pub fn is_xyz(path: &Path) -> bool {
 
 impl AtomTable {
     /// Reads an extended XYZ file's last frame, or else a CSV file. `units` are the scene's, if it names any.
-    pub fn read(path: &Path, units: Option<Units>) -> Result<Self> {
+    /// `speed_unit` is for an XYZ file that does not give the unit of its velocities.
+    pub fn read(path: &Path, units: Option<Units>, speed_unit: Option<f64>) -> Result<Self> {
         let file = std::fs::File::open(path)
             .map_err(|error| Error::input(format!("cannot read {}: {error}", path.display())))?;
-        let table =
-            if is_xyz(path) { Self::from_xyz(file, units) } else { Self::from_csv(file, units.unwrap_or_default()) };
+        let table = if is_xyz(path) {
+            Self::from_xyz(file, units, speed_unit)
+        } else {
+            Self::from_csv(file, units.unwrap_or_default())
+        };
         table.map_err(|why| Error::input(format!("{}: {why}", path.display())))
     }
 
-    pub fn from_xyz(text: impl std::io::Read, units: Option<Units>) -> Result<Self> {
-        xyz::read(std::io::BufReader::with_capacity(1 << 16, text), units).map_err(Error::input)
+    pub fn from_xyz(text: impl std::io::Read, units: Option<Units>, speed_unit: Option<f64>) -> Result<Self> {
+        xyz::read(std::io::BufReader::with_capacity(1 << 16, text), units, speed_unit).map_err(Error::input)
     }
 
     pub fn from_csv(text: impl std::io::Read, units: Units) -> Result<Self> {

@@ -12,6 +12,8 @@ use crate::{
 };
 
 const MAX_LINE: u64 = 1 << 16;
+const NO_SPEED_UNIT: &str = "it does not say what unit its velocities are in: set start_speed_unit=ASE if they come \
+    from gasbox's or ASE's XYZ, start_speed_unit=Å/ps if from a LAMMPS dump in metal units, or units=reduced";
 
 /// The text of one frame, and the number of its line of keys.
 #[derive(Default)]
@@ -134,7 +136,14 @@ impl Columns {
         })
     }
 
-    fn add(&self, fields: &[&str], origin: DVec3, units: Units, table: &mut AtomTable) -> Result<(), String> {
+    fn add(
+        &self,
+        fields: &[&str],
+        origin: DVec3,
+        units: Units,
+        speed: f64,
+        table: &mut AtomTable,
+    ) -> Result<(), String> {
         if fields.len() < self.fields {
             return Err(format!("there are {} values, and `Properties` names {}", fields.len(), self.fields));
         }
@@ -155,15 +164,15 @@ impl Columns {
         if let Some(at) = self.momentum {
             // ASE writes no masses while they are the elements' own.
             let mass = mass.or_else(|| Some(super::known_gas(label?, units)?[0] / unit.mass));
-            table.velocities.push(vector(at)? / mass.ok_or("there are momenta, and no masses")? * unit.speed);
+            table.velocities.push(vector(at)? / mass.ok_or("there are momenta, and no masses")? * speed);
         } else if let Some(at) = self.velocity {
-            table.velocities.push(vector(at)? * unit.speed);
+            table.velocities.push(vector(at)? * speed);
         }
         label.map_or(Ok(()), |label| table.push_label(label))
     }
 }
 
-pub fn read(file: impl BufRead, units: Option<Units>) -> Result<AtomTable, String> {
+pub fn read(file: impl BufRead, units: Option<Units>, speed_unit: Option<f64>) -> Result<AtomTable, String> {
     let frame = last_frame(file)?;
     let mut lines = str::from_utf8(&frame.text).map_err(|_| "it is not UTF-8 text: save it as UTF-8")?.lines();
     let (keys, at) = (lines.next().unwrap_or_default(), |line: u64| move |why: String| format!("line {line}: {why}"));
@@ -176,13 +185,24 @@ pub fn read(file: impl BufRead, units: Option<Units>) -> Result<AtomTable, Strin
             FileUnits::of(Units::Si).name
         ))
     });
-    let units = match (own.transpose()?, units) {
+    let own = own.transpose()?;
+    let units = match (own, units) {
         (Some(own), Some(units)) if own != units => {
             return Err("one of this file and the scene is in reduced units, and the other is not".into());
         }
         (own, units) => own.or(units).unwrap_or_default(),
     };
     let columns = Columns::new(keys).map_err(at(frame.line))?;
+    // Only ASE writes momenta. Other programs pass velocities on in whatever unit they came in.
+    let is_bare = own.is_none() && units == Units::Si && columns.momentum.is_none() && columns.velocity.is_some();
+    let speed = match (is_bare, speed_unit) {
+        (true, Some(speed)) => speed,
+        (true, None) => return Err(NO_SPEED_UNIT.into()),
+        (false, Some(_)) => {
+            return Err("it has no velocities of unknown unit, so `start_speed_unit` has no effect".into());
+        }
+        (false, None) => FileUnits::of(units).speed,
+    };
     let container = container(keys, FileUnits::of(units).length).map_err(at(frame.line))?;
     let origin = numbers(keys, "Origin").map_err(at(frame.line))?.map_or(DVec3::ZERO, DVec3::from);
     let origin = if container.is_some_and(|container| container.dimensions == 2) { origin.with_z(0.0) } else { origin };
@@ -194,7 +214,7 @@ pub fn read(file: impl BufRead, units: Option<Units>) -> Result<AtomTable, Strin
         } else {
             fields.extend(text.split_whitespace())
         }
-        columns.add(&fields, origin, units, &mut table).map_err(at(line))?;
+        columns.add(&fields, origin, units, speed, &mut table).map_err(at(line))?;
     }
     Ok(table)
 }

@@ -20,7 +20,7 @@ use super::{
 use crate::{
     Result,
     model::{Action, MAX_KINDS, MAX_SPECIES, MAX_TRAILS, Model},
-    units::{Quantity::*, Units},
+    units::{FileUnits, Quantity::*, Units},
 };
 
 const SCENE_KEYS: &[&str] = &[
@@ -29,6 +29,7 @@ const SCENE_KEYS: &[&str] = &[
     "seed",
     "units",
     "start",
+    "start_speed_unit",
     "box",
     "gas",
     "ball",
@@ -46,9 +47,10 @@ const SCENE_KEYS: &[&str] = &[
 pub fn scene(document: &Node, name: &str, atoms: Option<AtomTable>) -> Result<Scene> {
     let root = Section::root(document, Units::Si, SCENE_KEYS)?;
     let units = root.optional("units", |field| field.choice(&[("si", Units::Si), ("reduced", Units::Reduced)]))?;
+    let speed_unit = root.optional("start_speed_unit", |field| speed_unit(field, &root))?;
     let from_file = |field: Field| {
         let folder = Path::new(name).parent().filter(|_| !from_option(field)).unwrap_or(Path::new(""));
-        AtomTable::read(&folder.join(field.text()?), units)
+        AtomTable::read(&folder.join(field.text()?), units, speed_unit)
     };
     let atoms = atoms.map_or_else(|| root.optional("start", from_file), |atoms| Ok(Some(atoms)))?;
     let units = units.or(atoms.as_ref().and_then(|atoms| atoms.units)).unwrap_or_default();
@@ -128,6 +130,17 @@ pub fn scene(document: &Node, name: &str, atoms: Option<AtomTable>) -> Result<Sc
         )));
     }
     Ok(scene)
+}
+
+/// A unit of speed by its symbol, or ASE's, which has none.
+fn speed_unit(field: Field, root: &Section) -> Result<f64> {
+    if !root.optional("start", Field::text)?.is_some_and(|path| super::is_xyz(path.as_ref())) {
+        return Err(field.error("this has no effect unless `start` is an XYZ file"));
+    }
+    match field.text()?.trim() {
+        name if name.eq_ignore_ascii_case("ase") => Ok(FileUnits::of(Units::Si).speed),
+        symbol => Units::Si.parse(&format!("1 {symbol}"), Speed).map_err(|why| field.error(why)),
+    }
 }
 
 /// A thousandth of the scene's speeds, or under gravity the speed that makes a hop of a two-thousandth of a diameter.
