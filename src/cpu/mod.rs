@@ -212,6 +212,10 @@ impl CpuEngine {
             (forecast.hit_time, forecast.partner) = (now + wait.max(0.0), Partner::Surface(surface));
         }
         grid.list(simd, i, entered, &mut self.nearby);
+        if self.forecasts.len() >= lookahead::FROM_ATOMS {
+            // The test of four is so long that the processor would otherwise wait for each four in turn.
+            grid.prefetch_listed(i, &mut self.nearby);
+        }
         let (wait, j) = match self.nearby.crosses_seam {
             true => pairs::first_hit::<PARTS, true, _>(simd, grid, self.nearby.fours(i), &me, radius, now, noise),
             false => pairs::first_hit::<PARTS, false, _>(simd, grid, self.nearby.fours(i), &me, radius, now, noise),

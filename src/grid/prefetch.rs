@@ -45,6 +45,12 @@ impl Grid {
     #[inline(always)]
     pub fn prefetch_neighbours(&self, simd: impl Simd, i: usize, leaving: Option<Face>, nearby: &mut Nearby) {
         self.list_around(simd, self.coming_cell(i, leaving), leaving, nearby);
+        self.prefetch_listed(i, nearby);
+    }
+
+    /// The atoms that a search around atom `i` has found.
+    #[inline(always)]
+    pub fn prefetch_listed(&self, i: usize, nearby: &mut Nearby) {
         for four in nearby.fours(i).0 {
             four.iter().for_each(|&j| prefetch(&self.sites, j as usize));
         }
