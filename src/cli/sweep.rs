@@ -112,8 +112,9 @@ fn plot_path(out: &Path, chart: &str) -> PathBuf {
 
 /// Removes the plots of the table that is in a folder. They would not match the one that is about to be written.
 fn remove_plots(out: &Path) -> Result<()> {
-    let header = cells(&std::fs::read(out.join(TABLE)).unwrap_or_default()).into_iter().take(1).flatten();
-    let mut plots = header.map(|heading| plot_path(out, &chart_name(&heading))).filter(|path| path.exists());
+    let header = csv::Reader::from_path(out.join(TABLE)).and_then(|mut table| table.headers().cloned());
+    let mut plots =
+        header.iter().flatten().map(|heading| plot_path(out, &chart_name(heading))).filter(|path| path.exists());
     plots.try_for_each(|path| std::fs::remove_file(&path).map_err(|error| Error::output(&path, error)))
 }
 

@@ -81,7 +81,7 @@ impl Sweep {
                 series.push(Series::measured(title, color, points.iter().map(|point| [point[0], point[1], point[2]])));
             }
             Chart::new(
-                chart_name(name),
+                chart_name(&header[column]),
                 Axis::new(&label, Quantity::Number),
                 Axis::new(&header[column], Quantity::Number),
                 series,

@@ -141,13 +141,12 @@ impl Columns {
         fields: &[&str],
         origin: DVec3,
         units: Units,
-        speed: f64,
+        unit: &FileUnits,
         table: &mut AtomTable,
     ) -> Result<(), String> {
         if fields.len() < self.fields {
             return Err(format!("there are {} values, and `Properties` names {}", fields.len(), self.fields));
         }
-        let unit = FileUnits::of(units);
         let vector = |at: usize| {
             Ok::<_, String>(DVec3::new(number(fields[at])?, number(fields[at + 1])?, number(fields[at + 2])?))
         };
@@ -164,9 +163,9 @@ impl Columns {
         if let Some(at) = self.momentum {
             // ASE writes no masses while they are the elements' own.
             let mass = mass.or_else(|| Some(super::known_gas(label?, units)?[0] / unit.mass));
-            table.velocities.push(vector(at)? / mass.ok_or("there are momenta, and no masses")? * speed);
+            table.velocities.push(vector(at)? / mass.ok_or("there are momenta, and no masses")? * unit.speed);
         } else if let Some(at) = self.velocity {
-            table.velocities.push(vector(at)? * speed);
+            table.velocities.push(vector(at)? * unit.speed);
         }
         label.map_or(Ok(()), |label| table.push_label(label))
     }
@@ -195,15 +194,15 @@ pub fn read(file: impl BufRead, units: Option<Units>, speed_unit: Option<f64>) -
     let columns = Columns::new(keys).map_err(at(frame.line))?;
     // Only ASE writes momenta. Other programs pass velocities on in whatever unit they came in.
     let is_bare = own.is_none() && units == Units::Si && columns.momentum.is_none() && columns.velocity.is_some();
-    let speed = match (is_bare, speed_unit) {
-        (true, Some(speed)) => speed,
+    let unit = match (is_bare, speed_unit) {
+        (true, Some(speed)) => FileUnits { speed, ..FileUnits::of(units) },
         (true, None) => return Err(NO_SPEED_UNIT.into()),
         (false, Some(_)) => {
             return Err("it has no velocities of unknown unit, so `start_speed_unit` has no effect".into());
         }
-        (false, None) => FileUnits::of(units).speed,
+        (false, None) => FileUnits::of(units),
     };
-    let container = container(keys, FileUnits::of(units).length).map_err(at(frame.line))?;
+    let container = container(keys, unit.length).map_err(at(frame.line))?;
     let origin = numbers(keys, "Origin").map_err(at(frame.line))?.map_or(DVec3::ZERO, DVec3::from);
     let origin = if container.is_some_and(|container| container.dimensions == 2) { origin.with_z(0.0) } else { origin };
     let (mut table, mut fields) = (AtomTable { container, units: Some(units), ..AtomTable::default() }, Vec::new());
@@ -214,7 +213,7 @@ pub fn read(file: impl BufRead, units: Option<Units>, speed_unit: Option<f64>) -
         } else {
             fields.extend(text.split_whitespace())
         }
-        columns.add(&fields, origin, units, speed, &mut table).map_err(at(line))?;
+        columns.add(&fields, origin, units, &unit, &mut table).map_err(at(line))?;
     }
     Ok(table)
 }
