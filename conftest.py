@@ -1,10 +1,13 @@
 """What the tests of the Python package and of the web page share."""
 
 import json
+import os
 import subprocess
 from pathlib import Path
 
 import pytest
+
+os.environ.setdefault("GASBOX_CACHE", str(Path(__file__).parent / "target/checks"))
 
 
 @pytest.fixture(scope="session")

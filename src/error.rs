@@ -32,6 +32,16 @@ pub enum Error {
     #[error("the GPU failed: {0}")]
     Device(String),
 
+    #[error(
+        "the run was stopped, since {adapter} computes wrongly: the energy changed by a fraction of {drift}, and rounding explains {limit}"
+    )]
+    #[diagnostic(help("use the CPU engine; a newer driver may cure it"))]
+    Drift { adapter: String, drift: String, limit: String },
+
+    #[error("{adapter} failed its check, so the GPU engine does not use it: {why}")]
+    #[diagnostic(help("use the CPU engine; a newer driver may cure it, and `gasbox check` tries again"))]
+    Unfit { adapter: String, why: String },
+
     #[error("cannot write {path}: {why}")]
     Output { path: String, why: String },
 }

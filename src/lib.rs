@@ -26,7 +26,7 @@ pub mod units;
 pub mod viewer;
 
 pub use error::{Error, InputError, Result};
-pub use gpu::{Gpu, Profile};
+pub use gpu::{Gpu, Profile, Tuning};
 pub use run::{Summary, run};
 pub use scene::{Overrides, Scene};
-pub use simulation::{Engine, Simulation};
+pub use simulation::{Engine, Finding, Simulation, Speed, Test, Verdict};

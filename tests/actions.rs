@@ -77,6 +77,22 @@ on_both_engines! {
 }
 
 #[test]
+fn actions_on_the_device_do_what_those_on_the_host_do() {
+    let scene = "box.size=16\nball={position=[8,8,8],velocity=[1,0,0],mass=5,radius=2}
+        gas={count=150,mass=1,radius=0.3,temperature=1}
+        action=[{at=0.1,temperature=2},{at=0.2,gravity=[0,-1,0]},{at=0.3,wall='x+',velocity=-2,to=15},{at=0.4,heat=-100},
+            {at=0.5,wall='y+',velocity=30,to=40},{at=0.9,reverse=true},{at=1,gravity=[0.5,0,0]}]";
+    let [cpu, gpu] = [Engine::Cpu, Engine::Gpu].map(|engine| Trial::of(scene, engine).at(1.5));
+    assert!(cpu.hits() == gpu.hits() && cpu.hits().0 > 10 && cpu.reading.container == gpu.reading.container);
+    for (a, b) in cpu.atoms.iter().zip(&gpu.atoms) {
+        assert_near(b.position, a.position, 1e-3);
+        assert_near(b.velocity, a.velocity, 1e-3);
+    }
+    let [cpu, gpu] = [cpu, gpu].map(|state| state.reading.tally.ledger);
+    assert!((cpu.work - gpu.work).abs() < 1e-2 && (cpu.heat - gpu.heat).abs() < 1e-2, "{cpu:?} {gpu:?}");
+}
+
+#[test]
 fn balls_that_stick_move_on_as_one() {
     let balls =
         "ball=[{position=[2,5],velocity=[3,0],mass=1,radius=0.2},{position=[5,5],mass=2,radius=0.8,sticky=true}]";

@@ -71,6 +71,53 @@ fn an_mp4_comes_through_ffmpeg_and_its_absence_is_named() {
 }
 
 #[test]
+fn an_mp4_is_tagged_and_has_the_colours_of_the_picture() {
+    let folder = Folder::new();
+    let [film, still] = ["a.mp4", "a.png"].map(|name| folder.path(name));
+    for path in [&film, &still] {
+        output(
+            &mut command(&[
+                "render",
+                "oblique",
+                "-o",
+                path,
+                "--size",
+                "640x480",
+                "--until",
+                "0.01",
+                "--duration",
+                "0.04",
+            ]),
+            0,
+        );
+    }
+    let entries = "stream=color_range,color_space,color_transfer,color_primaries";
+    let tags =
+        output(Command::new("ffprobe").args(["-v", "error", "-show_entries", entries, "-of", "csv=p=0", &film]), 0).0;
+    assert_eq!(tags.trim(), "tv,bt709,bt709,bt709");
+    let decode = [
+        "-v",
+        "error",
+        "-i",
+        &film,
+        "-sws_flags",
+        "accurate_rnd+full_chroma_int",
+        "-pix_fmt",
+        "rgb24",
+        "-f",
+        "rawvideo",
+        "-",
+    ];
+    let (shown, expected) = (Command::new("ffmpeg").args(decode).output().unwrap().stdout, picture(&still).1);
+    let is_vivid = |pixel: &[u8]| pixel.iter().max().unwrap() - pixel.iter().min().unwrap() > 80;
+    let pairs = expected.chunks(3).zip(shown[shown.len() - expected.len()..].chunks(3)).filter(|pair| is_vivid(pair.0));
+    let mut errors: Vec<_> = pairs.filter_map(|(a, b)| a.iter().zip(b).map(|(a, b)| a.abs_diff(*b)).max()).collect();
+    errors.sort_unstable();
+    // BT.601 would put them 10 or more out.
+    assert!(errors.len() > 500 && errors[errors.len() / 2] <= 4, "{}", errors[errors.len() / 2]);
+}
+
+#[test]
 fn a_file_that_exists_is_kept() {
     let folder = Folder::new();
     let message = output(&mut command(&["render", "helium", "-o", &folder.write("a.png", "mine")]), 2).1;

@@ -4,6 +4,7 @@
 mod rig;
 
 mod actions;
+mod check;
 mod checkpoints;
 mod cli;
 mod compare;
@@ -24,6 +25,8 @@ mod scale;
 mod scenes;
 mod starts;
 mod sweeps;
+#[cfg(target_os = "linux")]
+mod system;
 mod thermodynamics;
 mod touching;
 mod walls;

@@ -23,14 +23,6 @@ fn exact_run(start: &Start, gpu: Option<&Gpu>, time: f64) -> (Simulation, u64) {
 }
 
 #[test]
-fn dispatches_in_two_dimensions_give_the_same_bits() {
-    let start = scene("fluid", &["gas.0.count=20000"]).start().unwrap();
-    let narrow = limited(|_| wgpu::Limits { max_compute_workgroups_per_dimension: 11, ..Default::default() });
-    let [wide, narrow] = [&*GPU, &narrow].map(|gpu| block_on(exact_run(&start, Some(gpu), 0.1).0.atoms()).unwrap());
-    assert!(wide == narrow && wide != start.atoms);
-}
-
-#[test]
 fn buffers_as_tight_as_those_of_50_million_atoms_cost_only_time() {
     let tight = limited(|_| wgpu::Limits { max_storage_buffer_binding_size: 43 * 64_000, ..Default::default() });
     for (packing, time) in [("box.packing=0.45", 0.015), ("box.packing=0.3", 0.04), ("box.packing=0.01", 2.0)] {

@@ -68,7 +68,7 @@ on_both_engines! {
     }
 
     fn a_light_piston_neither_heats_the_gas_nor_misleads_a_thermal_wall(engine) {
-        let scene = |wall: &str| written(&format!("box.size=[20,8]\ngas={{count=30,mass=1,radius=0.2,temperature=1}}\nwall={{side='x+',mass=10,load=0.2{wall}}}\nrun.until={}", by_engine(engine, 6000, 100)));
+        let scene = |wall: &str| written(&format!("box.size=[20,8]\ngas={{count=30,mass=1,radius=0.2,temperature=1}}\nwall={{side='x+',mass=10,load=0.2{wall}}}\nrun.until={}", by_engine(engine, 6000, 500)));
         let mut trial = Trial::new(&scene("").start().unwrap(), engine);
         let last = trial.at(scene("").until()).reading;
         let total = last.kinetic_energy + 5.0 * trial.simulation.model().parts.walls[1].velocity.powi(2) + 1.6 * last.container.size.x;

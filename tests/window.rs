@@ -262,6 +262,26 @@ fn after_a_push_the_pressure_is_the_new_one_and_a_hot_wall_is_hotter() {
 }
 
 #[test]
+fn the_gas_runs_on_while_a_slider_moves_in_every_frame() {
+    let mut window = open("atmosphere", Engine::Gpu);
+    let rect = window.get_by_role_and_label(Role::Slider, "Gravity").rect();
+    window.hover_at(rect.center());
+    window.step();
+    window.drag_at(rect.center());
+    window.step();
+    window.state_mut().set_paused(false);
+    let mut seen = vec![(time(&window), model(&window).parts.gravity)];
+    let mut shares = (1..40_u8).map(|k| f32::from(k) / 40.0).cycle();
+    wait_until(|| {
+        window.hover_at(rect.left_center().lerp(rect.right_center(), shares.next().unwrap()));
+        window.step();
+        let (last, now) = (seen[seen.len() - 1], (time(&window), model(&window).parts.gravity));
+        seen.extend((now.0 > last.0 && now.1 != last.1).then_some(now));
+        seen.len() > 10
+    });
+}
+
+#[test]
 fn the_games_can_be_played_and_lost() {
     for name in ["breakout", "pinball"] {
         let mut window = open(name, Engine::Auto);

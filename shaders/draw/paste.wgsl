@@ -1,7 +1,5 @@
 // Copies the picture into the viewport.
-
-// The target takes linear colours, and turns them into sRGB itself.
-override LINEAR = false;
+// The host puts LINEAR before this file: whether the target takes linear colours, and turns them into sRGB itself.
 
 @group(0) @binding(0) var picture: texture_2d<f32>;
 

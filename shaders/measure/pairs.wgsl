@@ -12,14 +12,18 @@ fn count_run(center: Atom, first_cell: u32) {
     }
 }
 
-@compute @workgroup_size(GROUP)
+@compute @workgroup_size(TELLERS)
 fn pairs(thread: Thread) {
+    clear_tallies(thread.lane);
     let probe = order.probe;
-    if atom_index(thread) < (setup.atoms + probe.stride - 1u) / probe.stride {
-        let center = moved[atom_index(thread) * probe.stride];
+    let centers = (setup.atoms + probe.stride - 1u) / probe.stride;
+    for (var i = atom_index(thread); i < min(group_end(thread), centers); i += TELLERS) {
+        let center = moved[i * probe.stride];
         if all((center.position >= probe.low) & (center.position <= probe.high)) {
-            // The cells hold the atoms as the window found them. Since then each has flown a leash, and fallen less.
-            let block = block_around(center.position, f32(probe.bins) * probe.bin_width + 2.0 * setup.leash);
+            // The cells hold the atoms' homes, in the frame that falls.
+            let time = f32(order.tick) * control.tick_time;
+            let strayed = max(control.leash, bitcast<f32>(atomicLoad(&control.furthest))) + 0.5 * length(control.parts.gravity) * time * time;
+            let block = block_around(center.position, vec3(f32(probe.bins) * probe.bin_width + strayed + setup.slack));
             let size = block.high - block.low;
             for (var k = 0; k < size.x * size.y * size.z; k++) {
                 let cell = (block.low + vec3(k % size.x, k / size.x % size.y, k / size.x / size.y)) % setup.cells;
@@ -30,6 +34,5 @@ fn pairs(thread: Thread) {
             if loops_were_cut() { atomicAdd(&tallies[PAIR_BINS + 1u], 1); }
         }
     }
-    workgroupBarrier();
-    flush_tallies(1u, thread.lane, COUNTERS);
+    flush_tallies(1u, thread.lane);
 }

@@ -2,10 +2,11 @@
 
 const COUNTERS = SLABS * SLAB_COUNTERS;
 
-@compute @workgroup_size(GROUP)
+@compute @workgroup_size(TELLERS)
 fn slabs(thread: Thread) {
-    if atom_index(thread) < setup.atoms {
-        let atom = atom_now(atom_index(thread));
+    clear_tallies(thread.lane);
+    for (var i = atom_index(thread); i < group_end(thread); i += TELLERS) {
+        let atom = atom_now(i);
         let kind = kind_of(atom.kind);
         // An atom is at least a radius past the low wall, so the difference does not wrap.
         let place = dot(vec3<f32>(atom.position - order.probe.low), order.probe.per_step);
@@ -16,6 +17,5 @@ fn slabs(thread: Thread) {
         add_vector(first + 2u * DIGITS, momentum);
         atomicAdd(&tallies[first + 5u * DIGITS + kind.species], 1);
     }
-    workgroupBarrier();
-    flush_tallies(1u, thread.lane, COUNTERS);
+    flush_tallies(1u, thread.lane);
 }

@@ -15,10 +15,11 @@ fn seams_between(a: vec3<u32>, b: vec3<u32>) -> vec3<i32> {
     return vec3<i32>((way > vec3(0)) & (b < a)) - vec3<i32>((way < vec3(0)) & (b > a));
 }
 
-@compute @workgroup_size(GROUP)
+@compute @workgroup_size(TELLERS)
 fn track(thread: Thread) {
-    if atom_index(thread) < setup.atoms {
-        let atom = atom_now(atom_index(thread));
+    clear_tallies(thread.lane);
+    for (var i = atom_index(thread); i < group_end(thread); i += TELLERS) {
+        let atom = atom_now(i);
         let old = tracks[atom.id];
         let last = vector_of(old.last);
         let boxes = abs(vec3<f32>(bitcast<vec3<i32>>(atom.position - last))) * vec3<f32>(setup.periodic) / 4294967296.0;
@@ -33,6 +34,5 @@ fn track(thread: Thread) {
         let here = atom.position;
         tracks[atom.id] = Track(array(origin.x, origin.y, origin.z), array(here.x, here.y, here.z), array(wraps.x, wraps.y, wraps.z));
     }
-    workgroupBarrier();
-    flush_tallies(1u, thread.lane, COUNTERS);
+    flush_tallies(1u, thread.lane);
 }

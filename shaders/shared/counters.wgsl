@@ -4,7 +4,8 @@
 struct Digits { first: u32, values: vec3<i32> }
 
 fn digits_of(value: f32) -> Digits {
-    let bits = bitcast<u32>(value);
+    // DirectX's older compiler makes invalid code of the bits of a bare `abs`.
+    let bits = bitcast<u32>(min(abs(value), 3e38));
     let place = i32((bits >> 23u) & 255u) - 86;
     let mantissa = ((bits & 0x7fffffu) | 0x800000u) >> u32(clamp(-place, 0, 31));
     let shift = u32(max(place, 0)) % 16u;

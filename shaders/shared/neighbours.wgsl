@@ -1,44 +1,21 @@
-// Lists of neighbours.
+// Lists of neighbours: the atoms that can meet while both are within their leashes. A thin gas has none.
 //
 // An atom's row in `lists` starts with the number of its neighbours. They follow if they fit;
 // if not, the next word says where they are, past the rows.
 
-struct List { first: u32, end: u32 }
+fn are_neighbours(home: vec3<u32>, radius: f32, j: u32) -> bool {
+    let other = atoms[j];
+    return length(separation(home, home_of(other))) < radius + kind_of(other.kind).radius + 2.0 * control.leash + setup.slack;
+}
 
 // Writes as many neighbours as there is `room` for from word `first` on, and returns how many there are in all.
-fn search(i: u32, center: vec3<u32>, own_reach: f32, first: u32, room: u32) -> u32 {
-    let reach = own_reach + setup.radius;
-    let tag_reach = reach + length(setup.tag_unit) * f32(1u << 22u);
-    let tag = tag_of(center);
-
-    let block = block_around(center, reach);
-    let low = block.low;
-    let high = block.high;
-    let cells = setup.cells;
-    let tags = setup.tags;
-    let tag_unit = setup.tag_unit;
+fn write_neighbours(i: u32, home: vec3<u32>, radius: f32, first: u32, room: u32) -> u32 {
+    var s = search(Sweep(home, vec3(0.0)), radius + 2.0 * control.leash, 0u, 1u);
     var found = 0u;
-    var cell = low;
-    // Each row of cells is one run of atoms, or two if it wraps.
-    while cell.z < high.z {
-        let at = select(cell, cell - cells, cell >= cells);
-        let run = select(high.x, min(high.x, cells.x), cell.x < cells.x) - cell.x;
-        let start = u32((at.z * cells.y + at.y) * cells.x + at.x);
-        let end = words[start + u32(run)];
-        for (var j = words[start]; j < end; j++) {
-            var near = tag_distance_squared(tag, words[tags + j], tag_unit) < tag_reach * tag_reach && j != i;
-            if MIXED && near { near = is_within(center, j, own_reach); }
-            if near && found < room { lists[first + found] = j; }
-            found += u32(near);
-        }
-        cell.x += run;
-        if cell.x == high.x { cell = vec3(low.x, cell.y + 1, cell.z); }
-        if cell.y == high.y { cell = vec3(low.x, low.y, cell.z + 1); }
-    }
-    if MIXED {
-        let end = words[setup.giant_cell + 1u];
-        for (var j = words[setup.giant_cell]; j < end; j++) {
-            let near = j != i && is_within(center, j, own_reach);
+    while next_run(&s) {
+        for (var j = s.at; j < s.end; j++) {
+            var near = is_near(&s, j) && j != i;
+            if MIXED && near { near = are_neighbours(home, radius, j); }
             if near && found < room { lists[first + found] = j; }
             found += u32(near);
         }
@@ -46,19 +23,12 @@ fn search(i: u32, center: vec3<u32>, own_reach: f32, first: u32, room: u32) -> u
     return found;
 }
 
-fn is_within(center: vec3<u32>, j: u32, own_reach: f32) -> bool {
-    let r = separation(center, atoms[j].position);
-    let reach = own_reach + kind_of(atoms[j].kind).radius;
-    return dot(r, r) < reach * reach;
-}
-
-// Lists, for atom `i`, the atoms whose surface was within `reach` of `center` when the window began.
-fn list_neighbours(i: u32, center: vec3<u32>, reach: f32) -> List {
+fn list_neighbours(i: u32, home: vec3<u32>, radius: f32) {
     var first = i * setup.row + 1u;
     var room = setup.row - 1u;
     var listed = 0u;
     loop {
-        listed = search(i, center, reach + setup.slack, first, room);
+        listed = write_neighbours(i, home, radius, first, room);
         if listed <= room { break; }
         let taken = atomicAdd(&control.listed, listed);
         if taken > setup.list_room || listed > setup.list_room - taken {
@@ -68,23 +38,18 @@ fn list_neighbours(i: u32, center: vec3<u32>, reach: f32) -> List {
         }
         first = setup.atoms * setup.row + taken;
         room = listed;
-        if !THIN { lists[i * setup.row + 1u] = first; }
+        lists[i * setup.row + 1u] = first;
     }
-    if !THIN { lists[i * setup.row] = listed; }
-    return List(first, first + listed);
+    lists[i * setup.row] = listed;
 }
 
-fn stored_list(i: u32) -> List {
+// Makes a search that has yet to begin go through atom `i`'s list, and not through the grid.
+fn keep_to_list(s: ptr<function, Search>, i: u32) {
     let listed = lists[i * setup.row];
     var first = i * setup.row + 1u;
     if listed >= setup.row { first = lists[first]; }
-    return List(first, first + listed);
-}
-
-// A ball that holds a leg's centre up to tick `end`.
-struct Sweep { center: vec3<u32>, radius: f32 }
-
-fn sweep_of(leg: Leg, end: u32) -> Sweep {
-    let half = (max(end, leg.tick) - leg.tick) / 2u;
-    return Sweep(position_at(leg, leg.tick + half), length(leg.velocity) * f32(half + 1u) * tick_time);
+    (*s).at = first + (*s).run;
+    (*s).end = first + listed;
+    (*s).run = NOBODY;
+    (*s).is_listed = true;
 }

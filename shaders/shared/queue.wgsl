@@ -6,14 +6,14 @@
 
 fn queue_index(slot: u32, round: u32) -> u32 { return setup.queues + (round & 1u) * setup.atoms + slot; }
 
-// Holds the tick from which an atom must be retraced in a round, or NOBODY.
+// Holds the tick from which an atom must be retraced in a round, or NOBODY. It is 0 for one that strays on its first leg.
 fn due_index(i: u32, round: u32) -> u32 { return setup.due + (round & 1u) * setup.atoms + i; }
 
 // Adds an atom to the queue of a round, which is to run as `next_step`. Returns its place.
 fn enqueue(i: u32, round: u32, next_step: u32) -> u32 {
     let slot = atomicAdd(&control.pending[round], 1u);
     words[queue_index(slot, round)] = i;
-    if slot % CREW == 0u { atomicMax(&launches[4u * (next_step / 2u)], min(slot / CREW + 1u, MAX_LAUNCH)); }
+    if slot % CREW == 0u { atomicMax(&launches[4u * (next_step / 2u)], crews_for(slot + CREW)); }
     return slot;
 }
 

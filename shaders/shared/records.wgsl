@@ -14,6 +14,8 @@ const TICKS = 1u << 24u;
 const MAX_ROUNDS = 48u;
 const MAX_LEGS = 64u; // of one atom in one window
 const CREW = 64u; // threads in a workgroup of `relax`
+const BLOCK = 1024u; // cells that one workgroup of the scan takes
+const HEAP = 64u; // blocks whose atoms are also counted together
 const HAS_TRAIL = 0x80000000u;
 const GUARDED = 0x80000000u; // in a leg's tick: the guard against collapse raised its rebound
 
@@ -30,15 +32,17 @@ const DISSIPATED = 200u;
 const VIRIAL_TENSOR = 208u;
 const CLOCK = 256u;
 const ENERGY = 264u;
-const POTENTIAL = 272u;
+const OUTFLOW = 272u;
 const MOMENTUM = 280u;
-const OUTFLOW = 304u;
+const BALL_ENERGY = 304u;
 const SPEED_SUM = 312u;
 const KINETIC_TENSOR = 320u;
-const SPEEDS = 368u;
+const MASS_MOMENT = 368u;
+const TOP_SPEED = 392u; // the bits of the greatest, not a sum
+const SPEEDS = 400u;
 const SPEED_BINS = 41u;
 const BIN_WIDTH = 0.125;
-const PAGE = 1024u;
+const PAGE = 1056u;
 // A closer look lays out its own counters. Those of the slabs are the most.
 const SLABS = 32u;
 const SLAB_COUNTERS = 56u;
@@ -46,22 +50,10 @@ const PAIR_BINS = 256u;
 const TRACK_GROUPS = 32u;
 const LONGEST_STEP = 0.4;
 
-override GROUP = 256u;
-override MAX_LAUNCH = 65535u; // workgroups along one axis of a dispatch
-// The grid is so small that `scan_cells` needs no stages before it.
-override FEW_BLOCKS = false;
-override WALLS = true;
-// Atoms differ in kind, or are too small for their tags to tell neighbours from strangers.
-override MIXED = true;
-// A periodic axis is so short that an atom can reach two images of another.
-override NARROW = false;
-// Few atoms bounce in a window. Those that do search the grid for each leg, which spares all the others a full list.
-override THIN = false;
-// There is more than still, elastic walls: see `Parts`.
-override PARTS = false;
+// `Variant` in `gpu/shaders.rs` puts these constants before this file: GROUP, WALLS, MIXED, NARROW, THIN and PARTS.
 
 struct Atom { position: vec3<u32>, id: u32, velocity: vec3<f32>, kind: u32 } // `kind` may have HAS_TRAIL set
-struct Kind { mass: f32, radius: f32, species: u32, drag: f32, restitution: f32 }
+struct Kind { mass: f32, radius: f32, species: u32, drag: f32, restitution: f32, is_ball: u32 }
 // A straight piece of a path, which starts with a bounce off `partner`.
 // In the pool, the top byte of `tick` holds the leg's number within its path, and GUARDED.
 struct Leg { position: vec3<u32>, tick: u32, velocity: vec3<f32>, partner: u32 }
@@ -105,17 +97,28 @@ struct Setup {
     heads: u32,
     queues: u32,
     links: u32,
-    due: u32, // where this table starts in `marks`; the cells' counts come first
+    due: u32, // where these tables start in `marks`; the cells' counts come first
+    alerts: u32,
     blocks: u32,
     corner_room: u32, // the most corners that may be waiting when a window is committed
     patience: u32, // windows without progress that mean a jam
-    atom_groups: u32,
-    block_groups: u32,
+    slice: u32, // the most threads in one dispatch
+    range: f32, // no atom is followed further from its home than this
+    strays: f32, // how many legs a window should have that outrun the leash
+    team: u32, // the most lanes that share a retrace
+    team_threads: u32, // lanes are shared out until a round has about this many
     spare: vec2<u32>,
 }
 
 // What a closer look is to count. `low` and `high` are corners: of the box for slabs, and of the centres' region for pairs.
 struct Probe { low: vec3<u32>, bins: u32, high: vec3<u32>, stride: u32, per_step: vec3<f32>, bin_width: f32, drift: vec3<f32>, restart: u32 }
+
+// How atoms pass into other units: a position becomes `offset` + position × (`whole` + `fraction` / 2³²).
+// The factors on velocities are powers of two, and the gas's then grow by the fraction `gas_gain`.
+struct Carry { offset: vec3<u32>, gas_factor: f32, whole: vec3<u32>, ball_factor: f32, fraction: vec3<u32>, gas_gain: f32 }
+
+// Which round of its batch a dispatch is, and its first thread: a large gas is taken a slice at a time.
+struct Part { step: u32, first: u32 }
 
 // What the host wants of one submit.
 struct Order {
@@ -130,8 +133,9 @@ struct Order {
     sprite_origin: vec3<f32>,
     drag_time: f32,
     sprite_unit: vec3<f32>,
-    spare: u32,
+    to_kick: f32, // the time from this kick to the next
     probe: Probe,
+    carry: Carry,
     parts: Parts,
 }
 
@@ -162,6 +166,14 @@ struct Control {
     kicked: u32, // the window being committed ends in a kick
     drag_time: f32,
     wants_stress: u32,
+    pace: f32, // the leash over the length of the window
+    share: f32, // of the longest leash, which trouble cuts
+    to_kick: f32, // from the start of the window
+    duration: f32, // as planned, before the top speed is known
+    lead: f32, // an atom's home is where this time of straight flight would take it
+    speed: f32, // of the fastest atom, as the window began
+    strays: atomic<u32>,
+    furthest: atomic<u32>, // from its home that any of them got
     spare: array<u32, 3>,
     parts: Parts,
     pending: array<atomic<u32>, MAX_ROUNDS + 2u>, // atoms due in each round
@@ -171,26 +183,31 @@ struct Control {
 
 @group(0) @binding(0) var<uniform> setup: Setup;
 @group(0) @binding(1) var<uniform> order: Order;
-@group(0) @binding(2) var<uniform> step: u32; // which dispatch of its batch this is
+@group(0) @binding(2) var<uniform> part: Part;
 @group(0) @binding(3) var<storage, read_write> control: Control;
-@group(0) @binding(4) var<storage, read> atoms: array<Atom>; // sorted by cell, as they were at tick 0
+@group(0) @binding(4) var<storage, read> atoms: array<Atom>; // as they were at tick 0, sorted by the cell of their home
 @group(0) @binding(5) var<storage, read> kinds: array<Kind>;
 @group(0) @binding(6) var<storage, read_write> legs: array<Leg>;
 @group(0) @binding(7) var<storage, read_write> lists: array<u32>;
 @group(0) @binding(8) var<storage, read_write> words: array<u32>;
 @group(0) @binding(9) var<storage, read_write> marks: array<atomic<u32>>;
 @group(0) @binding(10) var<storage, read_write> corners: array<Corner>;
+@group(0) @binding(13) var<storage, read_write> sums: array<atomic<u32>>; // the atoms in each block, and then in each heap
 // The memory of `lists`, which is free once a window is solved.
 @group(0) @binding(7) var<storage, read_write> moved: array<Atom>;
 
-// Dispatches are laid out in two dimensions, since one holds only MAX_LAUNCH workgroups.
 struct Thread {
     @builtin(workgroup_id) group: vec3<u32>,
     @builtin(local_invocation_index) lane: u32,
 }
 
-fn group_index(thread: Thread) -> u32 { return thread.group.y * MAX_LAUNCH + thread.group.x; }
-fn atom_index(thread: Thread) -> u32 { return group_index(thread) * GROUP + thread.lane; }
+fn atom_index(thread: Thread) -> u32 { return part.first + thread.group.x * GROUP + thread.lane; }
+
+// The workgroups for a round in which so many atoms are due. The fewer they are, the more lanes each gets.
+fn crews_for(due: u32) -> u32 {
+    let threads = max(due, min(min(due, setup.team_threads) * setup.team, setup.team_threads));
+    return (min(threads, setup.slice) + CREW - 1u) / CREW;
+}
 
 // lavapipe silently stops repeating every loop once a thread has made about 65,535 turns in all.
 // A loop that should turn twice reveals that.
@@ -202,5 +219,5 @@ fn loops_were_cut() -> bool {
 
 fn kind_of(kind: u32) -> Kind {
     if MIXED { return kinds[kind & ~HAS_TRAIL]; }
-    return Kind(1.0, setup.radius, 0u, 0.0, 1.0);
+    return Kind(1.0, setup.radius, 0u, 0.0, 1.0, 0u);
 }

@@ -1,7 +1,23 @@
 // Follows a solved path up to a tick, counting its bounces in the workgroup's own counters.
-// The stage sets COUNTERS. A thread adds to one counter little more than MAX_LEGS times, which cannot overflow it.
+// The stage sets COUNTERS. An atom adds to one counter little more than MAX_LEGS times, which cannot overflow it.
+
+// Threads in a workgroup. Each takes several of its GROUP atoms, so that few wait at the barriers.
+const TELLERS = 64u;
+
+fn group_end(thread: Thread) -> u32 { return min(atom_index(thread) - thread.lane + GROUP, setup.atoms); }
 
 var<workgroup> tallies: array<atomic<i32>, COUNTERS>;
+var<workgroup> top_speed: atomic<u32>;
+
+// wgpu would do this in one thread, in straight code that DirectX's older compiler takes 20 s over.
+fn clear_tallies(lane: u32) {
+    for (var counter = lane; counter < COUNTERS; counter += TELLERS) { atomicStore(&tallies[counter], 0); }
+    if lane == 0u { atomicStore(&top_speed, 0u); }
+    workgroupBarrier();
+}
+
+// Positive floats sort as their bits do.
+fn note_speed(speed: f32) { atomicMax(&top_speed, bitcast<u32>(speed)); }
 
 fn add_sum(sum: u32, value: f32) {
     let digits = digits_of(value);
@@ -22,9 +38,10 @@ fn add_outer(tensor: u32, v: vec3<f32>, weight: f32) {
     add_vector(tensor + 3u * DIGITS, weight * v.xxy * v.yzz);
 }
 
-// Adds the workgroup's counters to a page. Call it after a barrier.
-fn flush_tallies(page: u32, lane: u32, counters: u32) {
-    for (var counter = lane; counter < counters; counter += GROUP) {
+// Adds the workgroup's counters to a page.
+fn flush_tallies(page: u32, lane: u32) {
+    workgroupBarrier();
+    for (var counter = lane; counter < COUNTERS; counter += TELLERS) {
         let amount = atomicLoad(&tallies[counter]);
         if amount != 0 { credit(page * PAGE + counter, amount); }
     }

@@ -2,8 +2,6 @@
 
 const COUNTERS = CLOCK;
 
-var<workgroup> top_speed: atomic<u32>;
-
 fn dragged(atom: Atom) -> vec3<f32> {
     let kind = kind_of(atom.kind);
     // Kicks are short, and the series keeps the digits that 1 - exp(-x) would lose.
@@ -15,18 +13,22 @@ fn dragged(atom: Atom) -> vec3<f32> {
     return velocity;
 }
 
-@compute @workgroup_size(GROUP)
+@compute @workgroup_size(TELLERS)
 fn commit(thread: Thread) {
-    let i = atom_index(thread);
-    if i < setup.atoms {
+    clear_tallies(thread.lane);
+    for (var i = atom_index(thread); i < group_end(thread); i += TELLERS) {
         tick_time = control.tick_time;
         var atom = follow(i, control.horizon, control.seen, control.began);
         if PARTS && control.drag_time > 0.0 { atom.velocity = dragged(atom); }
         moved[i] = atom;
-        atomicAdd(&marks[cell_index(atom)], 1u);
-        atomicMax(&top_speed, bitcast<u32>(length(atom.velocity))); // positive floats sort as their bits do
+        // The queues are free now. `scatter` must not work these out anew, since it might round differently.
+        let home = home_of(atom);
+        let cell = cell_index(home, atom.kind);
+        words[setup.queues + i] = cell;
+        words[setup.queues + setup.atoms + i] = tag_of(home);
+        atomicAdd(&marks[cell], 1u);
+        note_speed(length(atom.velocity));
     }
-    workgroupBarrier();
-    flush_tallies(0u, thread.lane, COUNTERS);
+    flush_tallies(0u, thread.lane);
     if thread.lane == 0u { atomicMax(&control.top_speed, atomicLoad(&top_speed)); }
 }

@@ -7,9 +7,8 @@
 // The other stages' launches follow the odd steps' of `relax`.
 const ATOM_LAUNCH = 2u * MAX_ROUNDS;
 const BLOCK_LAUNCH = ATOM_LAUNCH + 4u;
-const SINGLE_LAUNCH = ATOM_LAUNCH + 8u;
 const CLOSING = 1u; // the step that ends a submit
-const STALLED = 1024u; // ticks
+const STALLED = 256u; // ticks
 
 fn add_to_clock(time: f32) {
     let digits = digits_of(time);
@@ -19,9 +18,8 @@ fn add_to_clock(time: f32) {
 }
 
 fn launch_stages(on: u32) {
-    odd_launches[ATOM_LAUNCH] = on * setup.atom_groups;
-    odd_launches[BLOCK_LAUNCH] = on * setup.block_groups;
-    odd_launches[SINGLE_LAUNCH] = on;
+    odd_launches[ATOM_LAUNCH] = on * ((min(setup.atoms, setup.slice) + GROUP - 1u) / GROUP);
+    odd_launches[BLOCK_LAUNCH] = on * min(setup.blocks, setup.slice / BLOCK);
 }
 
 @compute @workgroup_size(1)
@@ -43,19 +41,20 @@ fn judge() {
     let due = atomicLoad(&control.pending[round]);
     control.solved = u32(dropped || due == 0u);
     control.horizon = select(atomicLoad(&control.limits[round - 1u]), 0u, dropped);
-    if step == CLOSING { return; }
+    if part.step == CLOSING { return; }
     if control.solved == 0u {
-        even_launches[0] = min((due + CREW - 1u) / CREW, MAX_LAUNCH);
+        even_launches[0] = crews_for(due);
         control.launched = order.rounds;
         return;
     }
 
     let first = control.committed == 0u;
     let kicked = first && order.kick != 0u;
-    if kicked { control.horizon = order.tick; }
-    let length = f32(control.horizon) * control.tick_time;
+    let length = f32(select(control.horizon, order.tick, kicked)) * control.tick_time;
     let wanted = control.elapsed + length < order.remaining || (first && order.force != 0u);
     if !wanted || atomicLoad(&control.corners) > setup.corner_room || control.stalls > setup.patience { return; }
+    plan(kicked, length);
+    if kicked { control.horizon = order.tick; }
     // Each factor has 12 significant bits, so both products are exact.
     add_to_clock(f32(control.horizon & 0xfff000u) * control.tick_time);
     add_to_clock(f32(control.horizon & 0xfffu) * control.tick_time);

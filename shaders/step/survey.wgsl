@@ -1,4 +1,21 @@
-// Lists each atom's neighbours, and guesses its first bounce as if all others flew straight.
+// Guesses each atom's first bounce as if all others flew straight. In a dense gas it first lists the atom's neighbours.
+
+fn sooner_hit(so_far: Hit, me: Leg, radius: f32, j: u32) -> Hit {
+    var contact = 2.0 * radius;
+    if MIXED { contact = radius + kind_of(atoms[j].kind).radius; }
+    let hit = Hit(contact_tick(me, numbered_leg(j, NOBODY), contact), j);
+    if comes_first(hit, so_far) { return hit; }
+    return so_far;
+}
+
+// How far from its home an atom as fast as this one gets, if it flies straight.
+fn flight_from_home(atom: Atom) -> f32 {
+    let time = f32(control.span) * tick_time;
+    let speed = length(atom.velocity);
+    let lead = min(speed * control.lead, 0.5 * setup.range);
+    // A home stays within the walls, which fall away from this frame.
+    return max(lead, speed * time - lead) + select(0.0, 0.5 * length(control.parts.gravity) * time * time, PARTS);
+}
 
 @compute @workgroup_size(GROUP)
 fn survey(thread: Thread) {
@@ -6,38 +23,40 @@ fn survey(thread: Thread) {
     if i >= setup.atoms { return; }
     tick_time = control.tick_time;
     let atom = atoms[i];
-
+    let home = home_of(atom);
     let me = first_leg(atom);
     let kind = kind_of(atom.kind);
     var hit = wall_hit(me, kind.radius, control.span);
-
-    // Two atoms within their leashes cannot meet unless they began this close.
-    var center = atom.position;
-    var reach = 2.0 * control.leash;
-    if THIN {
-        // It is enough that the faster atom of a pair sees it coming, and a slower one flies no further than I do.
-        let sweep = sweep_of(me, hit.tick);
-        center = sweep.center;
-        reach = 3.0 * sweep.radius;
+    // It is enough that the faster atom of a pair sees it coming.
+    var s = search(sweep_of(me, hit.tick), kind.radius + flight_from_home(atom), 0u, 1u);
+    if !THIN {
+        list_neighbours(i, home, kind.radius);
+        keep_to_list(&s, i);
     }
-    let list = list_neighbours(i, center, kind.radius + reach);
-    for (var slot = list.first; slot < list.end; slot++) {
-        let j = lists[slot];
-        let tick = contact_tick(me, numbered_leg(j, NOBODY), kind.radius + kind_of(atoms[j].kind).radius);
-        if comes_first(Hit(tick, j), hit) { hit = Hit(tick, j); }
+    for (var more = true; more;) {
+        var found = gather(&s, i);
+        more = found.count == FOUND;
+        while found.count > 0u { hit = sooner_hit(hit, me, kind.radius, take(&found)); }
     }
 
     var head = NOBODY;
-    if hit.partner != NOBODY {
-        let other = atoms[select(hit.partner, i, is_wall(hit.partner))];
-        var leg = bounce(me, atom.id, kind, first_leg(other), kind_of(other.kind).mass, hit);
-        leg.tick |= 1u << 24u;
-        head = enqueue(i, 1u, 0u);
-        legs[head] = leg;
+    var due = NOBODY;
+    let strays = excursion(home, me, hit.tick) > control.leash;
+    if hit.partner != NOBODY || strays {
+        due = select(hit.tick, 0u, strays);
+        let place = enqueue(i, 1u, 0u);
+        if hit.partner != NOBODY {
+            let other = atoms[select(hit.partner, i, is_wall(hit.partner))];
+            var leg = bounce(me, atom.id, kind, first_leg(other), kind_of(other.kind).mass, hit);
+            leg.tick |= 1u << 24u;
+            head = place;
+            legs[head] = leg;
+        }
     }
     words[head_index(i, 0u)] = head;
     words[head_index(i, 1u)] = head;
     atomicStore(&marks[due_index(i, 0u)], NOBODY);
-    atomicStore(&marks[due_index(i, 1u)], select(hit.tick, NOBODY, head == NOBODY));
+    atomicStore(&marks[due_index(i, 1u)], due);
+    atomicStore(&marks[setup.alerts + i], 0u);
     drop_window_if_loops_were_cut();
 }

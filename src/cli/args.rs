@@ -15,6 +15,7 @@ const EXAMPLES: &str = "Examples:
   gasbox --atoms 1e6                the same with a million
   gasbox view carnot                open another scene; `gasbox scenes` lists them
   gasbox run helium --set gas.0.temperature=\"77 K\"
+  gasbox check                      test this machine's GPU
   gasbox compare helium             check the GPU engine against the CPU engine
   gasbox render shock --plots -o shock.mp4
   gasbox run fluid --measure all --out results
@@ -46,6 +47,12 @@ pub enum Command {
     Render(RenderArgs),
     /// Run a scene for each of several values, and print one row of CSV for each run
     Sweep(SweepArgs),
+    /// Test whether the graphics adapter computes rightly, and tune the GPU engine for it
+    Check {
+        /// Print one JSON object in place of the text
+        #[arg(long)]
+        json: bool,
+    },
     /// Time the engines on this machine
     Bench(BenchArgs),
     /// List the built-in scenes, or print one as a file to start from
@@ -206,7 +213,7 @@ pub struct BenchArgs {
     /// Time these scenes, each beside a plain gas of its packing, in place of the packings
     #[arg(long, value_name = "SCENE,SCENE", value_delimiter = ',', conflicts_with = "packing")]
     pub scenes: Vec<String>,
-    /// Time each measurement, writer and reader, in place of the engines [default sizes: 1e4,1e6]
+    /// Time each measurement, writer, reader and action, in place of the engines [default sizes: 1e4,1e6]
     #[arg(long, conflicts_with_all = ["packing", "scenes"])]
     pub tasks: bool,
     /// Seconds to time each row for, after as long a warm-up

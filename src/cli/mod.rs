@@ -2,6 +2,7 @@
 
 mod args;
 mod bench;
+mod check;
 mod compare;
 mod progress;
 mod render;
@@ -49,6 +50,7 @@ pub fn main() -> ExitCode {
             Command::Compare(args) => compare(&args),
             Command::Render(args) => render::render(&args),
             Command::Sweep(args) => sweep::sweep(&args),
+            Command::Check { json } => check::check(json),
             Command::Bench(args) => bench::bench(&args),
             Command::Scenes { name } => scenes(name.as_deref()),
             Command::Adapters => adapters(),

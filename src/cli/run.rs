@@ -30,15 +30,28 @@ pub fn run(args: &RunArgs) -> Result<Outcome> {
     measure(source, options.engine, files, args.report.json)
 }
 
+/// The first signal asks for a checkpoint, and a second one will not wait for that.
+fn catch_signals() {
+    let handler = || {
+        if IS_INTERRUPTED.swap(true, Ordering::Relaxed) {
+            std::process::exit(1)
+        }
+    };
+    // SAFETY: ignoring a signal runs no code.
+    #[cfg(unix)]
+    let ignore_hang_ups = || unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) };
+    #[cfg(unix)]
+    let is_under_nohup = ignore_hang_ups() == libc::SIG_IGN;
+    ctrlc::set_handler(handler).unwrap_or_else(|error| eprintln!("Ctrl-C will not write a checkpoint: {error}."));
+    #[cfg(unix)]
+    if is_under_nohup {
+        ignore_hang_ups();
+    }
+}
+
 pub fn measure(source: Source, engine: Engine, files: Files, json: bool) -> Result<Outcome> {
     if files.out.is_some() {
-        // The first signal asks for a checkpoint, and a second one will not wait for that.
-        let handler = || {
-            if IS_INTERRUPTED.swap(true, Ordering::Relaxed) {
-                std::process::exit(1)
-            }
-        };
-        ctrlc::set_handler(handler).unwrap_or_else(|error| eprintln!("Ctrl-C will not write a checkpoint: {error}."));
+        catch_signals();
     }
     let mut recording = Recording::new(block_on(Session::new(source, engine))?, files.clone())?;
     let Session { scene, simulation, is_exact, .. } = &recording.session;

@@ -1,17 +1,15 @@
-//! A connection to one adapter: its limits, its compiled pipelines, its faults, and reading back from it.
+//! A connection to one adapter: its limits, its compiled pipelines, and reading back from it.
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, Mutex, OnceLock, PoisonError},
-};
+use std::{collections::HashMap, sync::Arc};
+
+use parking_lot::Mutex;
 
 use super::{
-    layout::Limits,
-    shaders::{Stage, Variant},
+    Tuning, adapters,
+    faults::Faults,
+    shaders::{self, Stage, Variant},
 };
 use crate::{Error, Result};
-
-static CHOSEN: Mutex<Option<String>> = Mutex::new(None);
 
 /// A graphics adapter, open for use. Clones share it, and with it every shader that has been compiled.
 #[derive(Clone)]
@@ -19,33 +17,15 @@ pub struct Gpu {
     pub adapter: wgpu::Adapter,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
-    pipelines: Arc<Mutex<HashMap<(&'static str, Variant), wgpu::ComputePipeline>>>,
-    fault: Arc<OnceLock<String>>,
+    pub(crate) tuning: Tuning,
+    /// By the address of their stage.
+    pipelines: Arc<Mutex<HashMap<(usize, Variant), wgpu::ComputePipeline>>>,
+    pub(crate) faults: Arc<Faults>,
+    #[cfg(test)]
+    pub(super) rewrite: Option<fn(String) -> String>,
 }
 
 impl Gpu {
-    /// A wgpu instance as the engine wants it. wgpu's environment variables, such as `WGPU_BACKEND`, apply.
-    pub fn instance() -> wgpu::Instance {
-        // The default flags check each indirect dispatch with another dispatch, and ours are in range by construction.
-        let flags = wgpu::InstanceFlags::empty();
-        wgpu::Instance::new(
-            wgpu::InstanceDescriptor { flags, ..wgpu::InstanceDescriptor::new_without_display_handle() }.with_env(),
-        )
-    }
-
-    /// A line about each adapter of this machine.
-    pub async fn adapters() -> Vec<String> {
-        Self::instance().enumerate_adapters(wgpu::Backends::all()).await.iter().map(describe).collect()
-    }
-
-    /// Makes this process open one of the [`adapters`](Self::adapters) from now on, in place of the best:
-    /// the one with this number, or the first whose line holds this text.
-    pub async fn choose_adapter(choice: &str) -> Result<()> {
-        find_adapter(&Self::instance(), choice).await?;
-        *CHOSEN.lock().unwrap_or_else(PoisonError::into_inner) = Some(choice.into());
-        Ok(())
-    }
-
     /// Opens the best adapter, which may be a software one, with the largest buffers that it offers.
     pub async fn open() -> Result<Self> {
         Self::open_on(&Self::instance(), |offered| offered).await
@@ -53,31 +33,71 @@ impl Gpu {
 
     /// Opens an instance's best adapter, with the limits that `choose` picks from those it offers.
     pub async fn open_on(instance: &wgpu::Instance, choose: fn(wgpu::Limits) -> wgpu::Limits) -> Result<Self> {
-        let power_preference = wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
-        let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
-        let chosen = CHOSEN.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        let adapter = match chosen {
-            Some(choice) => find_adapter(instance, &choice).await?,
-            None => instance.request_adapter(&options).await.map_err(|_| Error::NoAdapter)?,
-        };
+        let adapter = adapters::preferred(instance).await?;
         let descriptor = wgpu::DeviceDescriptor {
             required_limits: choose(adapter.limits()),
-            required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
+            required_features: adapter.features() & (wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::SUBGROUP),
             ..Default::default()
         };
         let (device, queue) = adapter.request_device(&descriptor).await.map_err(device_error)?;
+        let faults = Faults::watch(&device);
+        let (pipelines, tuning) = Default::default();
+        Ok(Self {
+            adapter,
+            device,
+            queue,
+            tuning,
+            pipelines,
+            faults,
+            #[cfg(test)]
+            rewrite: None,
+        })
+    }
 
-        // wgpu's own handler panics. Ours keeps the first fault for the next call to report.
-        let fault = Arc::new(OnceLock::new());
-        let (on_error, on_loss) = (Arc::clone(&fault), Arc::clone(&fault));
-        device.on_uncaptured_error(Arc::new(move |error| drop(on_error.set(error.to_string()))));
-        device.set_device_lost_callback(move |_, why| drop(on_loss.set(format!("the device was lost ({why})"))));
-        Ok(Self { adapter, device, queue, pipelines: Arc::default(), fault })
+    /// The same device, with its work laid out otherwise.
+    pub(crate) fn tuned(&self, tuning: Tuning) -> Self {
+        Self { tuning, ..self.clone() }
+    }
+
+    /// The same device, as if its compiler changed the shaders so.
+    #[cfg(test)]
+    pub(crate) fn rewriting(&self, rewrite: fn(String) -> String) -> Self {
+        Self { rewrite: Some(rewrite), pipelines: Arc::default(), ..self.clone() }
+    }
+
+    pub(crate) fn has_subgroups(&self) -> bool {
+        self.device.features().contains(wgpu::Features::SUBGROUP)
     }
 
     pub fn name(&self) -> String {
         // A browser keeps the name to itself.
         Some(self.adapter.get_info().name).filter(|name| !name.is_empty()).unwrap_or("the browser's adapter".into())
+    }
+
+    /// The graphics interface, and what the driver tells of itself.
+    pub fn driver(&self) -> String {
+        let wgpu::AdapterInfo { backend, driver, driver_info, .. } = self.adapter.get_info();
+        // In a browser, it is the browser that compiles the shaders.
+        #[cfg(target_family = "wasm")]
+        let driver = web_sys::window().and_then(|window| window.navigator().user_agent().ok()).unwrap_or(driver);
+        [backend.to_string(), driver, driver_info].join(" ").trim().into()
+    }
+
+    /// Changes with the adapter, its driver, the shaders and the release.
+    pub(crate) fn fingerprint(&self) -> u32 {
+        let wgpu::AdapterInfo { vendor, device, .. } = self.adapter.get_info();
+        let (release, features) = (env!("CARGO_PKG_VERSION"), self.device.features());
+        let setting = format!("{release} {} {vendor} {device} {} {features}", self.name(), self.driver());
+        let sources = shaders::ALL.iter().map(|stage| self.as_compiled(stage.source.into()));
+        crc32fast::hash(String::from_iter(sources.chain([setting])).as_bytes())
+    }
+
+    fn as_compiled(&self, source: String) -> String {
+        #[cfg(test)]
+        if let Some(rewrite) = self.rewrite {
+            return rewrite(source);
+        }
+        source
     }
 
     /// Whether the adapter is a driver that runs on the CPU, such as lavapipe.
@@ -92,15 +112,14 @@ impl Gpu {
         (limits.max_buffer_size - 4096).min(limits.max_storage_buffer_binding_size)
     }
 
-    pub(super) fn limits(&self) -> Limits {
-        // Shaders index words with 32 bits, whatever the adapter allows.
-        let launch = self.device.limits().max_compute_workgroups_per_dimension.min(65_535);
-        Limits { buffer: self.largest_buffer().min(u32::MAX.into()), launch }
+    /// The same for the engine, whose shaders index words with 32 bits whatever the adapter allows.
+    pub(super) fn largest_table(&self) -> u64 {
+        self.largest_buffer().min(u32::MAX.into())
     }
 
     /// Fails if the device has reported a fault.
     pub fn check(&self) -> Result<()> {
-        self.fault.get().map_or(Ok(()), |fault| Err(Error::Device(fault.clone())))
+        self.faults.check()
     }
 
     pub(crate) fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
@@ -115,30 +134,40 @@ impl Gpu {
 
     pub(crate) fn shader(&self, label: &str, source: &str) -> wgpu::ShaderModule {
         let source = wgpu::ShaderSource::Wgsl(source.into());
-        self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source })
+        // wgpu would count the turns of every loop in 64 bits, so that a compiler cannot assume that it ends.
+        let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
+        // SAFETY: the shaders are our own, all their loops end, and the checks on indices stay.
+        unsafe {
+            self.device
+                .create_shader_module_trusted(wgpu::ShaderModuleDescriptor { label: Some(label), source }, checks)
+        }
     }
 
-    pub(crate) fn compute_pipeline(
-        &self,
-        module: &wgpu::ShaderModule,
-        entry: &str,
-        constants: &[(&str, f64)],
-    ) -> wgpu::ComputePipeline {
+    /// Its workgroup memory is not cleared for it.
+    pub(crate) fn compute_pipeline(&self, module: &wgpu::ShaderModule, entry: &str) -> wgpu::ComputePipeline {
         self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some(entry),
             layout: None,
             module,
             entry_point: Some(entry),
-            compilation_options: wgpu::PipelineCompilationOptions { constants, ..Default::default() },
+            compilation_options: wgpu::PipelineCompilationOptions {
+                zero_initialize_workgroup_memory: false,
+                ..Default::default()
+            },
             cache: None,
         })
     }
 
-    pub(super) fn pipeline(&self, stage: &Stage, variant: Variant) -> wgpu::ComputePipeline {
-        let mut pipelines = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
+    pub(super) fn pipeline(&self, stage: &'static Stage, variant: Variant) -> wgpu::ComputePipeline {
         let compile =
-            || self.compute_pipeline(&self.shader(stage.name, stage.source), stage.name, &variant.constants());
-        pipelines.entry((stage.name, variant)).or_insert_with(compile).clone()
+            || self.compute_pipeline(&self.shader(stage.name, &self.as_compiled(stage.wgsl(variant))), stage.name);
+        self.pipelines.lock().entry((std::ptr::from_ref(stage).addr(), variant)).or_insert_with(compile).clone()
+    }
+
+    /// Waits while a window is being fitted to a new size, since no other thread may submit meanwhile.
+    pub(crate) fn submit(&self, commands: Option<wgpu::CommandBuffer>) -> wgpu::SubmissionIndex {
+        let _turn = self.faults.quiet.lock();
+        self.queue.submit(commands)
     }
 
     pub(crate) fn encoder(&self) -> wgpu::CommandEncoder {
@@ -152,7 +181,7 @@ impl Gpu {
         staging: &wgpu::Buffer,
         count: usize,
     ) -> Result<Vec<T>> {
-        self.fetch(self.queue.submit([encoder.finish()]), staging, count).await
+        self.fetch(self.submit(Some(encoder.finish())), staging, count).await
     }
 
     /// Waits for a submit that fills the start of `staging`, and returns that many values from it.
@@ -166,10 +195,12 @@ impl Gpu {
         let (sender, mapped) = futures_channel::oneshot::channel();
         staging.map_async(wgpu::MapMode::Read, range, |result| drop(sender.send(result)));
         // A native device runs the callback only when polled. In a browser this returns at once.
-        let polled = self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
-        self.check()?;
+        let polled =
+            self.faults.contain(|| self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None }))?;
         polled.map_err(device_error)?;
-        mapped.await.map_err(device_error)?.map_err(device_error)?;
+        let mapped = mapped.await;
+        self.check()?;
+        mapped.map_err(device_error)?.map_err(device_error)?;
         let values = bytemuck::pod_collect_to_vec(&staging.get_mapped_range(range).map_err(device_error)?);
         staging.unmap();
         Ok(values)
@@ -203,26 +234,6 @@ impl Gpu {
         }
         Ok(values)
     }
-}
-
-fn describe(adapter: &wgpu::Adapter) -> String {
-    let wgpu::AdapterInfo { name, device_type, backend, .. } = adapter.get_info();
-    let sort = match device_type {
-        wgpu::DeviceType::Cpu => "software",
-        wgpu::DeviceType::IntegratedGpu => "integrated GPU",
-        _ => "GPU",
-    };
-    format!("{name}, {sort}, {backend}")
-}
-
-async fn find_adapter(instance: &wgpu::Instance, choice: &str) -> Result<wgpu::Adapter> {
-    let (all, text) = (instance.enumerate_adapters(wgpu::Backends::all()).await, choice.trim().to_lowercase());
-    let by_number = text.parse::<u8>().ok().filter(|&number| number < 16).map(|number| all.get(usize::from(number)));
-    let found =
-        by_number.unwrap_or_else(|| all.iter().find(|adapter| describe(adapter).to_lowercase().contains(&text)));
-    found.cloned().ok_or_else(|| {
-        Error::input(format!("there is no adapter \"{choice}\"")).with_help("`gasbox adapters` lists them")
-    })
 }
 
 fn device_error(error: impl std::fmt::Display) -> Error {

@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use super::{
+    Tuning,
     records::{self, MAX_LEGS, Setup},
     scale::{Scale, steps},
     shaders::Variant,
@@ -17,8 +18,10 @@ use crate::{
 const MAX_SIDE: f64 = 50_000.0;
 /// Past this ratio of masses, the heavier atom's change of velocity is lost in f32 rounding.
 const MAX_MASS_RATIO: f64 = 1e6;
-/// The longest leash, in diameters of the smallest atom. It bounds the rounding error of a flight.
-const MAX_LEASH: f64 = 32.0;
+/// The longest range, in diameters of the smallest atom. It bounds the rounding error of a flight.
+const MAX_RANGE: f64 = 32.0;
+/// The range, in leashes, where the box allows it.
+const RANGE: f64 = 4.0;
 /// The most atoms that one thread may have to test in its survey.
 const MAX_CANDIDATES: f64 = 20_000.0;
 /// Below this packing, so few atoms bounce in a window that only they should search far.
@@ -29,24 +32,17 @@ const LIST_POOL: u64 = 4;
 const LEGS: u64 = 2;
 /// No buffer needs more bytes an atom than this, if the adapter allows no more. Windows are then shorter.
 pub const LEAST_BYTES: u64 = 42;
-/// Up to this many blocks of cells, each adds up those before it for itself, which saves two dispatches.
-const FEW_BLOCKS: u64 = 16;
-const BLOCK: u64 = 1024;
+/// Up to this many atoms, small workgroups keep more of a GPU busy.
+const FEW_ATOMS: u64 = 4096;
+const BLOCK: u64 = records::BLOCK as u64;
 /// Pools have room for at least so many entries, since a small scene may have all its atoms in one heap.
 const SMALL_POOL: u64 = 1 << 16;
-
-/// What the adapter allows: bytes in one buffer, and workgroups along one axis of a dispatch.
-#[derive(Clone, Copy)]
-pub struct Limits {
-    pub buffer: u64,
-    pub launch: u32,
-}
 
 pub struct Layout {
     pub setup: Setup,
     pub variant: Variant,
-    /// Workgroups to cover the atoms, and the blocks of cells.
-    pub groups: [u32; 2],
+    /// How many dispatches it takes to cover the atoms, or the cells.
+    pub slices: u32,
     pub bytes: Bytes,
 }
 
@@ -64,6 +60,10 @@ impl Bytes {
     pub fn all(&self) -> [u64; 6] {
         [self.atoms, self.legs, self.lists, self.words, self.marks, self.corners]
     }
+
+    pub fn total(&self) -> u64 {
+        self.all().iter().sum()
+    }
 }
 
 /// The radius of a ball that holds so many atoms on average.
@@ -80,7 +80,7 @@ fn best_leash(model: &Model, packing: f64, radius: f64) -> f64 {
         (true, true) => 50.0,
         (true, false) => 20.0,
         (false, true) => 10.0,
-        (false, false) => 6.0,
+        (false, false) => 8.0,
     };
     // In a dense gas the nearest shell alone holds more than that, so the leash follows the gaps between atoms.
     (0.5 * reach_for(neighbours, model, packing) - radius).max(0.8 * radius * (0.8 - packing).max(0.05))
@@ -88,7 +88,8 @@ fn best_leash(model: &Model, packing: f64, radius: f64) -> f64 {
 
 impl Layout {
     /// `container` is the frame, and `crowding` is how many times denser the gas is than it would be if it filled that.
-    pub fn new(model: &Model, container: &Container, crowding: f64, limits: Limits) -> Result<Self> {
+    /// No buffer takes more than `buffer` bytes, if that can be helped.
+    pub fn new(model: &Model, container: &Container, crowding: f64, buffer: u64, tuning: &Tuning) -> Result<Self> {
         if let Some(part) = model.cpu_only_part() {
             return Err(Error::input(format!("the scene has {part}, which only the CPU engine has")));
         }
@@ -100,28 +101,31 @@ impl Layout {
         let packing = model.packing() * crowding * model.container.volume() / container.volume();
         let thin = packing < THIN_PACKING;
 
-        // Two legs that meet start at most a diameter and four leashes apart, and the nearest image must be theirs.
-        let mut leash =
-            best_leash(model, packing, radius).min(MAX_LEASH * 2.0 * smallest).min(container.size.max_element());
+        // Two legs that meet start at most a diameter and four ranges apart, and the nearest image must be theirs.
+        let leash = best_leash(model, packing, radius);
+        let mut range = (RANGE * leash).min(MAX_RANGE * 2.0 * smallest).min(container.size.max_element());
         let mut period = DVec3::ZERO;
         for axis in container.periodic_axes() {
             let size = container.size[axis];
             if size < 5.0 * largest {
                 period[axis] = size;
-                leash = leash.min(size / 9.0);
+                range = range.min(size / 9.0);
             } else {
-                leash = leash.min((0.499 * size - 2.0 * largest) / 4.0);
+                range = range.min((0.499 * size - 2.0 * largest) / 4.0);
             }
         }
         if model.parts.gravity != DVec3::ZERO {
             // The falling frame must not carry an atom out of the margin that positions have beyond the walls.
-            leash = container.walled_axes().map(|axis| container.size[axis] / 4.0).fold(leash, f64::min);
+            range = container.walled_axes().map(|axis| container.size[axis] / 4.0).fold(range, f64::min);
         }
+        let leash = leash.min(range);
         let slack = 1e-6 * container.size.max_element();
         let reach = 2.0 * (radius + leash) + slack;
-        let mut cells = grid::cell_counts(container, if thin { 0.6 * reach } else { reach }, n as f64);
+        // The search along a thin gas's flight spans fewer rows of cells if they are wider.
+        let (widening, most_slices) = if thin { (1.35, 7.0) } else { (1.0, 3.0) };
+        let mut cells = grid::cell_counts(container, widening * reach, n as f64);
         // A row of cells is searched as one run, so narrower cells along it trim the run and cost no more loads.
-        let spare = (n as f64 / f64::from(cells.element_product())).min(3.0);
+        let spare = (n as f64 / f64::from(cells.element_product())).min(most_slices);
         cells.x = ((f64::from(cells.x) * spare) as i32).clamp(cells.x, cells.x.max(32_000));
         let width = container.size / cells.as_dvec3();
         let volume = ball_volume(1.0, container.dimensions);
@@ -141,14 +145,19 @@ impl Layout {
         let alike = model.kinds.len() == 1
             && model.kinds[0].drag == 0.0
             && model.kinds[0].restitution == 1.0
+            && !model.kinds[0].is_ball
             && tag_step.length() < 0.05 * reach;
 
         let giants_lists = model.total(|kind| if kind.radius > radius { within(kind.radius + reach) } else { 0.0 });
-        let largest_buffer = limits.buffer.max(LEAST_BYTES * n);
-        let list_words = ((ROW + LIST_POOL) * n + 4 * SMALL_POOL + giants_lists as u64).min(largest_buffer / 4);
+        let largest_buffer = buffer.max(LEAST_BYTES * n);
+        // The atoms pass through the lists' memory as they are sorted, which is all that a thin gas has it for.
+        let list_words = match thin {
+            true => n * size_of::<records::Atom>() as u64 / 4,
+            false => (ROW * n + LIST_POOL * n.max(SMALL_POOL) + giants_lists as u64).min(largest_buffer / 4),
+        };
         let row = (list_words * 7 / 8 / n).min(ROW);
         let list_room = list_words - row * n;
-        let leg_room = (LEGS * n + SMALL_POOL).min(largest_buffer / size_of::<records::Leg>() as u64);
+        let leg_room = (LEGS * n).max(n + SMALL_POOL).min(largest_buffer / size_of::<records::Leg>() as u64);
         let giant_cell = cells.element_product() as u64;
         let blocks = (giant_cell + 2).div_ceil(BLOCK);
         let tags = blocks * BLOCK;
@@ -156,8 +165,8 @@ impl Layout {
         // A window adds at most MAX_LEGS corners to a trail, and a kick one more. Trails can be added at any time.
         let (corner_room, trails) = (SMALL_POOL / 4, n.min(MAX_TRAILS as u64));
 
-        let group = if n <= 4096 { 64 } else { 256 };
-        let groups = [n.div_ceil(group) as u32, blocks as u32];
+        let slices = tags.max(n).div_ceil(tuning.slice.into());
+        let slice = tags.max(n).div_ceil(slices).next_multiple_of(BLOCK).max(tuning.team_threads.into());
         let device = |length: DVec3| (length / scale.length).as_vec3().to_array();
         let mut periodic = container.periodic.map(u32::from);
         periodic[2] |= u32::from(container.dimensions == 2);
@@ -186,12 +195,16 @@ impl Layout {
             queues: queues as u32,
             links: links as u32,
             due: tags as u32,
+            alerts: (tags + 2 * n) as u32,
             blocks: blocks as u32,
             corner_room: corner_room as u32,
             // A hit needs a few dozen windows to pass down a row of a thousand touching balls.
             patience: 256 + (container.size.length() / (2.0 * smallest)).min(n as f64) as u32,
-            atom_groups: groups[0].min(limits.launch),
-            block_groups: groups[1].min(limits.launch),
+            slice: slice as u32,
+            range: (range / scale.length) as f32,
+            strays: (if thin { 0.01 } else { 0.001 } * n as f64) as f32,
+            team: tuning.team,
+            team_threads: tuning.team_threads,
             spare: [0; 2],
         };
         let bytes = Bytes {
@@ -199,20 +212,18 @@ impl Layout {
             legs: leg_room * size_of::<records::Leg>() as u64,
             lists: 4 * list_words,
             words: 4 * (links + leg_room),
-            marks: 4 * (tags + 2 * n),
+            marks: 4 * (tags + 3 * n),
             corners: (corner_room + 1 + u64::from(MAX_LEGS + 1) * trails) * size_of::<records::Corner>() as u64,
         };
         let variant = Variant {
-            group: group as u32,
+            group: if n <= FEW_ATOMS { 64 } else { tuning.group },
             walls: container.has_walls(),
             mixed: !alike,
             narrow: period != DVec3::ZERO,
             thin,
             parts: !model.is_plain(),
-            few_blocks: blocks <= FEW_BLOCKS,
-            max_launch: limits.launch,
         };
-        Ok(Self { setup, variant, groups, bytes })
+        Ok(Self { setup, variant, slices: slices as u32, bytes })
     }
 }
 

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     Result,
-    model::{Atom, Halt, Ledger, Reading, SPEED_BINS, Tally},
+    model::{Atom, Bulk, Halt, Ledger, Reading, SPEED_BINS, Tally},
 };
 
 impl GpuEngine {
@@ -25,7 +25,7 @@ impl GpuEngine {
     pub async fn read(&mut self, kt: f64) -> Result<Reading> {
         let order = Order { per_kt: (self.scale.energy() / kt).min(1e30) as f32, ..self.look_order() };
         let clock = Instant::now();
-        self.finish(self.passes.submit(&order, self.passes.commands([&self.look]))).await?;
+        self.finish(self.passes.submit(&order, self.passes.commands(&self.look))).await?;
         self.submit_time = (2 * clock.elapsed()).clamp(SUBMIT_TIME, LONGEST_SUBMIT);
         self.seen = order.tick;
 
@@ -43,8 +43,7 @@ impl GpuEngine {
         };
         Ok(Reading {
             time: self.time,
-            potential_energy: energy(records::POTENTIAL, 0)
-                - self.mass * self.gravity.dot(scale.position([1 << 31; 3])),
+            potential_energy: -self.gravity.dot(self.bulk().moment),
             tally: Tally {
                 pair_collisions: count(records::PAIR_BOUNCES) / 2,
                 virial: momentum(records::VIRIAL, 0) * scale.length,
@@ -67,10 +66,24 @@ impl GpuEngine {
         })
     }
 
+    /// These totals as the last [`read`](Self::read) found them. Call it before anything else is submitted.
+    pub fn bulk(&self) -> Bulk {
+        let (control, scale) = (&self.control, &self.scale);
+        let [energy, ball_energy] =
+            [records::ENERGY, records::BALL_ENERGY].map(|sum| control.sum(sum) * scale.energy());
+        let moment =
+            DVec3::from_array(std::array::from_fn(|axis| control.sum(records::MASS_MOMENT + axis * records::DIGITS)));
+        Bulk {
+            gas_energy: energy - ball_energy,
+            ball_energy,
+            moment: moment * (scale.mass * scale.length) + self.mass * scale.position([1 << 31; 3]),
+            top_speed: f64::from(f32::from_bits(control.count(records::TOP_SPEED) as u32)) * scale.speed,
+        }
+    }
+
     pub async fn atoms<T>(&self, convert: impl Fn(Atom) -> T) -> Result<Vec<T>> {
         let (gpu, scale, count) = (self.gpu(), &self.scale, self.atoms);
-        self.passes
-            .submit(&self.look_order(), self.passes.commands([&self.passes.over_atoms(&shaders::SNAPSHOT, None)]));
+        self.passes.submit(&self.look_order(), self.passes.commands(&self.passes.over_atoms(&shaders::SNAPSHOT, None)));
         let unpack = |atom: records::Atom| Atom {
             position: scale.position(atom.position),
             velocity: scale.velocity(atom.velocity),
@@ -131,6 +144,6 @@ impl GpuEngine {
             [self.scale.origin, self.scale.step].map(|length| (length / unit).as_vec3().into());
         let order =
             Order { per_speed: (self.scale.speed / top_speed) as f32, sprite_origin, sprite_unit, ..self.look_order() };
-        self.passes.submit(&order, self.passes.commands([&self.passes.over_atoms(&shaders::POSE, Some(sprites))]));
+        self.passes.submit(&order, self.passes.commands(&self.passes.over_atoms(&shaders::POSE, Some(sprites))));
     }
 }

@@ -3,35 +3,42 @@
 //! The device runs whole windows on its own and halts in the one that holds the time asked for. The host then looks
 //! into that window without committing it, so where and how often it looks cannot change the run.
 
+mod adapters;
+mod buffers;
 mod device;
+mod faults;
 mod layout;
 mod look;
 mod passes;
 mod probes;
 mod profile;
 pub(crate) mod records;
+mod replay;
 mod saved;
 mod scale;
 mod shaders;
+mod start;
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod translations;
+mod tuning;
 
 use bytemuck::Zeroable;
 use glam::DVec3;
 use web_time::{Duration, Instant};
 
 pub use device::Gpu;
-use layout::Layout;
-use passes::{Buffers, Dispatch, Passes};
+use passes::{Commands, Dispatch, Passes};
 pub use profile::Profile;
 use records::{Control, MAX_ROUNDS, Order};
 pub use saved::Saved;
 use scale::Scale;
+pub use tuning::Tuning;
 
 use crate::{
     Error, Result,
-    model::{Container, Corner, Halt, Model, Segment},
-    units::grouped,
+    model::{Corner, Halt, Model},
 };
 
 /// How long a submit should take. Longer ones would hold up the frames that share the queue.
@@ -44,7 +51,7 @@ const CHUNK: usize = 1 << 20;
 
 pub struct GpuEngine {
     passes: Passes,
-    look: Dispatch,
+    look: Vec<Dispatch>,
     scale: Scale,
     atoms: usize,
     /// Nothing will ever happen, so time can pass without the device.
@@ -57,8 +64,6 @@ pub struct GpuEngine {
     /// Of all the atoms.
     mass: f64,
     speed_limit: f64,
-    leash: f64,
-    patience: u32,
     pub bytes: u64,
     /// The device's control block, as last read.
     control: Control,
@@ -72,6 +77,7 @@ pub struct GpuEngine {
     /// The shape of the next submit. It affects only the speed.
     submit_time: Duration,
     rounds: u32,
+    mean_rounds: f64,
     most_batches: u32,
     time_per_batch: f64,
     prepared: Option<Prepared>,
@@ -81,99 +87,10 @@ pub struct GpuEngine {
 struct Prepared {
     batches: u32,
     rounds: u32,
-    commands: wgpu::CommandBuffer,
+    commands: Commands,
 }
 
 impl GpuEngine {
-    /// The device memory that a model would take, or the reason why the engine cannot run it on this adapter.
-    pub fn memory_for(gpu: &Gpu, model: &Model) -> Result<u64> {
-        Self::checked_layout(gpu, model, &model.container, 1.0).map(|layout| layout.bytes.all().iter().sum())
-    }
-
-    /// The most atoms that the adapter's buffers hold, if it has the memory.
-    pub fn most_atoms(gpu: &Gpu) -> u64 {
-        gpu.limits().buffer / layout::LEAST_BYTES / 10_000 * 10_000
-    }
-
-    fn checked_layout(gpu: &Gpu, model: &Model, frame: &Container, crowding: f64) -> Result<Layout> {
-        let layout = Layout::new(model, frame, crowding, gpu.limits())?;
-        let bytes = layout.bytes.all();
-        let (needed, limit) = (bytes.into_iter().max().unwrap_or(0), gpu.limits().buffer);
-        if needed > limit {
-            return Err(Error::input(format!(
-                "{} atoms do not fit in the GPU's memory: the buffers of {} hold about {}",
-                grouped(model.atoms() as u64),
-                gpu.name(),
-                grouped(Self::most_atoms(gpu))
-            )));
-        }
-        Ok(layout)
-    }
-
-    pub async fn new(gpu: &Gpu, segment: &Segment<'_>) -> Result<Self> {
-        Self::with_layout(gpu, segment, |_| {}).await
-    }
-
-    /// `adjust` lets tests make the pools run out.
-    async fn with_layout(gpu: &Gpu, segment: &Segment<'_>, adjust: fn(&mut Layout)) -> Result<Self> {
-        let Segment { model, atoms, trails, ref frame, .. } = *segment;
-        let top_speed = segment.top_speed.max(model.driving_speed());
-        let scale = Scale::new(model, frame, top_speed);
-        let mut layout = Self::checked_layout(gpu, model, frame, segment.crowding)?;
-        let bytes = layout.bytes.all().iter().sum::<u64>();
-        adjust(&mut layout);
-
-        // A buffer that could not be made fails validation wherever it is used, so nothing touches one before this.
-        let shortage = gpu.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
-        let buffers = Buffers::new(gpu, &layout, model.kinds.len());
-        if shortage.pop().await.is_some() {
-            let (atoms, megabytes) = (grouped(model.atoms() as u64), grouped(bytes / 1_000_000));
-            return Err(Error::input(format!(
-                "{atoms} atoms need {megabytes} MB, more memory than {} has free",
-                gpu.name()
-            )));
-        }
-        let control = buffers.initialise(gpu, &layout, scale.pack_parts(model, segment.seed));
-        let kinds: Vec<_> = model.kinds.iter().map(|kind| scale.pack_kind(kind)).collect();
-        gpu.queue.write_buffer(&buffers.kinds, 0, bytemuck::cast_slice(&kinds));
-        for (first, atoms) in (0..).step_by(CHUNK).zip(atoms.chunks(CHUNK)) {
-            let pack = |(id, atom)| scale.pack_atom(id, atom, trails.binary_search(&id).is_ok());
-            let packed: Vec<_> = (first..).zip(atoms).map(pack).collect();
-            let offset = u64::from(first) * size_of::<records::Atom>() as u64;
-            gpu.queue.write_buffer(&buffers.atoms, offset, bytemuck::cast_slice(&packed));
-            gpu.queue.submit([]);
-        }
-        let passes = Passes::new(gpu, buffers, &layout);
-        let look = passes.over_atoms(&shaders::LOOK, None);
-        gpu.check()?;
-        Ok(Self {
-            passes,
-            look,
-            scale,
-            atoms: atoms.len(),
-            began: segment.time,
-            seed: segment.seed,
-            gravity: model.parts.gravity,
-            mass: model.total(|kind| kind.mass),
-            speed_limit: segment.speed_limit,
-            leash: layout.setup.leash.into(),
-            at_rest: top_speed == 0.0 || atoms.is_empty(),
-            species: model.species(),
-            patience: layout.setup.patience,
-            bytes,
-            control,
-            time: segment.time,
-            seen: 0,
-            corners: None,
-            tracks: None,
-            submit_time: SUBMIT_TIME,
-            rounds: 8,
-            most_batches: 1,
-            time_per_batch: 0.0,
-            prepared: None,
-        })
-    }
-
     pub fn gpu(&self) -> &Gpu {
         &self.passes.gpu
     }
@@ -191,10 +108,14 @@ impl GpuEngine {
         f64::from(self.control.tick_time) * self.scale.time()
     }
 
-    /// Roughly the fastest atom's speed, once a window has begun: it flies about a leash in one.
+    /// Roughly the fastest atom's speed, once a window has begun.
     pub fn top_speed(&self) -> Option<f64> {
-        (self.tick_time() > 0.0)
-            .then(|| self.leash * self.scale.length / (self.tick_time() * f64::from(records::TICKS)))
+        (self.tick_time() > 0.0).then(|| f64::from(self.control.speed) * self.scale.speed)
+    }
+
+    /// How many windows it has begun. The count may wrap.
+    pub fn windows(&self) -> u32 {
+        self.control.windows
     }
 
     /// The time up to which the current window is exact, if it is solved.
@@ -247,7 +168,8 @@ impl GpuEngine {
         if windows > 0 {
             // A window that needs more rounds goes on in the next batch, which costs a batch of idle dispatches.
             let rounds = self.control.rounds.wrapping_sub(before.rounds) as f64 / f64::from(windows);
-            self.rounds = ((0.5 * f64::from(self.rounds) + 0.65 * rounds).ceil() as u32).clamp(1, MAX_ROUNDS);
+            self.mean_rounds += 0.4 * (rounds - self.mean_rounds);
+            self.rounds = ((1.1 * self.mean_rounds + 1.0).ceil() as u32).min(MAX_ROUNDS);
             self.time_per_batch = (self.window_start() - start) / f64::from(windows);
         }
         let affordable = f64::from(windows.max(1)) * self.submit_time.as_secs_f64() / clock.elapsed().as_secs_f64();
@@ -270,7 +192,7 @@ impl GpuEngine {
         if self.top_speed().is_some_and(|speed| speed > self.speed_limit) {
             return Err(Error::Crushed);
         }
-        match (self.control.stalls > self.patience, self.control.dropped == 1) {
+        match (self.control.stalls > self.passes.setup.patience, self.control.dropped == 1) {
             (false, _) => Ok(()),
             (true, false) => Err(Error::Jammed),
             (true, true) => Err(Error::Device("too many atoms crowd one cell of its grid; use the CPU engine".into())),
@@ -281,9 +203,15 @@ impl GpuEngine {
     async fn finish(&mut self, submit: wgpu::SubmissionIndex) -> Result<()> {
         let start = self.window_start();
         self.control = self.passes.control(submit).await?;
-        if let (1.., Some(corners)) = (self.control.corners, &mut self.corners) {
-            let (gpu, scale, count) = (&self.passes.gpu, &self.scale, self.control.corners as usize);
-            let packed = gpu.read::<records::Corner>(gpu.encoder(), &self.passes.buffers.corners, 0, count).await?;
+        self.fetch_corners(self.control.corners, start).await
+    }
+
+    /// Their times count from `start`.
+    async fn fetch_corners(&mut self, count: u32, start: f64) -> Result<()> {
+        if let (1.., Some(corners)) = (count, &mut self.corners) {
+            let (gpu, scale) = (&self.passes.gpu, &self.scale);
+            let packed =
+                gpu.read::<records::Corner>(gpu.encoder(), &self.passes.buffers.corners, 0, count as usize).await?;
             corners.extend(packed.iter().map(|corner| Corner {
                 id: corner.id,
                 time: start + f64::from(corner.time) * scale.time(),
@@ -296,12 +224,14 @@ impl GpuEngine {
     }
 
     /// Applies `drag_time` of drag now, and goes on with the model's walls. Nothing else in it may have changed.
-    pub async fn kick(&mut self, model: &Model, drag_time: f64, speed_limit: f64) -> Result<()> {
+    /// The next kick comes after `interval`.
+    pub async fn kick(&mut self, model: &Model, drag_time: f64, interval: f64, speed_limit: f64) -> Result<()> {
         if self.at_rest {
             return Ok(());
         }
-        let (parts, drag_time) = (self.scale.pack_parts(model, self.seed), (drag_time / self.scale.time()) as f32);
-        let order = Order { kick: 1, force: 1, rounds: self.rounds, parts, drag_time, ..self.look_order() };
+        let parts = self.scale.pack_parts(model, self.seed);
+        let [drag_time, to_kick] = [drag_time, interval].map(|time| (time / self.scale.time()).min(1e30) as f32);
+        let order = Order { kick: 1, force: 1, rounds: self.rounds, parts, drag_time, to_kick, ..self.look_order() };
         self.speed_limit = speed_limit;
         self.begin_window(order).await
     }

@@ -27,7 +27,7 @@ impl GpuEngine {
         let per_step = DVec3::AXES[axis] * (SLABS as f64 * scale.step[axis] / container.size[axis]);
         let low = scale.pack_position(container.origin).into();
         let probe = Probe { low, per_step: per_step.as_vec3().into(), ..Probe::zeroed() };
-        let counters = self.probe(probe, &[self.passes.over_atoms(&shaders::SLABS, None)]).await?;
+        let counters = self.probe(probe, &self.passes.over_atoms(&shaders::SLABS, None)).await?;
         let slab = |counters: &[i64]| {
             let [mass, energy, x, y, z] = std::array::from_fn(|k| records::sum_of(&counters[k * DIGITS..]));
             Slab {
@@ -60,7 +60,10 @@ impl GpuEngine {
             bin_width: (wanted.bin_width / self.scale.length) as f32,
             ..Probe::zeroed()
         };
-        let dispatches = [&shaders::SNAPSHOT, &shaders::PAIRS].map(|stage| self.passes.over_atoms(stage, None));
+        let dispatches: Vec<_> = [&shaders::SNAPSHOT, &shaders::PAIRS]
+            .into_iter()
+            .flat_map(|stage| self.passes.over_atoms(stage, None))
+            .collect();
         let counters = self.probe(probe, &dispatches).await?;
         if counters[PAIR_BINS + 1] > 0 {
             return Err(Error::Device("its driver cut the count of pairs short; shorten `run.pair_range`".into()));
@@ -99,7 +102,7 @@ impl GpuEngine {
         let Some(buffer) = &self.tracks else { return Ok(None) };
         let probe =
             Probe { drift: (drift / self.scale.length).as_vec3().into(), restart: restart.into(), ..Probe::zeroed() };
-        let counters = self.probe(probe, &[self.passes.over_atoms(&shaders::TRACK, Some(buffer))]).await?;
+        let counters = self.probe(probe, &self.passes.over_atoms(&shaders::TRACK, Some(buffer))).await?;
         let sum = |group: usize| records::sum_of(&counters[group * DIGITS..]) * self.scale.length.powi(2);
         Ok((counters[TRACK_GROUPS * DIGITS] == 0).then(|| std::array::from_fn(sum)))
     }

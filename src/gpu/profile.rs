@@ -42,7 +42,12 @@ impl GpuEngine {
 
     async fn time_stages(&mut self) -> Result<Vec<(&'static str, f64)>> {
         let gpu = self.gpu().clone();
-        let names: Vec<_> = self.passes.steps(BATCHES, self.rounds).map(|dispatch| dispatch.name).collect();
+        let batch = self.passes.steps(1, self.rounds).count() as u32;
+        let batches = BATCHES.min(wgpu::QUERY_SET_MAX_QUERIES / (2 * batch));
+        if batches == 0 {
+            return Ok(Vec::new());
+        }
+        let names: Vec<_> = self.passes.steps(batches, self.rounds).map(|dispatch| dispatch.name).collect();
         let count = 2 * names.len() as u32;
         let query_set = &gpu.device.create_query_set(&wgpu::QuerySetDescriptor {
             label: None,
@@ -51,25 +56,26 @@ impl GpuEngine {
         });
         let usage = wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC;
         let stamps = gpu.buffer("timestamps", 8 * u64::from(count), usage);
-        let mut encoder = self.passes.begin();
-        for (k, dispatch) in (0..).zip(self.passes.steps(BATCHES, self.rounds)) {
-            let timestamp_writes = Some(wgpu::ComputePassTimestampWrites {
-                query_set,
-                beginning_of_pass_write_index: Some(2 * k),
-                end_of_pass_write_index: Some(2 * k + 1),
-            });
-            dispatch.record(
-                &mut encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes }),
-            );
-        }
+        let mut places = (0..).step_by(2);
+        let commands = self.passes.commands_by(self.passes.steps(batches, self.rounds), |encoder, dispatches| {
+            for (dispatch, place) in dispatches.iter().zip(&mut places) {
+                let timestamp_writes = Some(wgpu::ComputePassTimestampWrites {
+                    query_set,
+                    beginning_of_pass_write_index: Some(place),
+                    end_of_pass_write_index: Some(place + 1),
+                });
+                dispatch.record(
+                    &mut encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes }),
+                );
+            }
+        });
+        self.finish_step(self.passes.submit(&self.step_order(f64::MAX), commands)).await?;
+        let mut encoder = gpu.encoder();
         encoder.resolve_query_set(query_set, 0..count, &stamps, 0);
-        self.finish_step(self.passes.submit(&self.step_order(f64::MAX), self.passes.end(encoder))).await?;
 
         let seconds = f64::from(gpu.queue.get_timestamp_period()) * 1e-9 / f64::from(self.control.committed.max(1));
         let mut stages: Vec<(&str, f64)> = Vec::new();
-        for (&name, [begin, end]) in
-            names.iter().zip(gpu.read::<[u64; 2]>(gpu.encoder(), &stamps, 0, names.len()).await?)
-        {
+        for (&name, [begin, end]) in names.iter().zip(gpu.read::<[u64; 2]>(encoder, &stamps, 0, names.len()).await?) {
             let time = end.saturating_sub(begin) as f64 * seconds;
             match stages.iter_mut().find(|stage| stage.0 == name) {
                 Some(stage) => stage.1 += time,

@@ -4,9 +4,10 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::model::{MAX_PLATES, MAX_SPECIES, SLABS, SPEED_BINS};
 
-pub const TICKS: u32 = 1 << 24;
 pub const MAX_ROUNDS: u32 = 48;
 pub const MAX_LEGS: u32 = 64;
+pub const BLOCK: u32 = 1024;
+pub const HEAP: u32 = 64;
 pub const HAS_TRAIL: u32 = 1 << 31;
 pub const NEAR_WALL: u32 = 1 << 30;
 
@@ -22,12 +23,14 @@ pub const DISSIPATED: usize = 200;
 pub const VIRIAL_TENSOR: usize = 208;
 pub const CLOCK: usize = 256;
 pub const ENERGY: usize = 264;
-pub const POTENTIAL: usize = 272;
+pub const OUTFLOW: usize = 272;
 pub const MOMENTUM: usize = 280;
-pub const OUTFLOW: usize = 304;
+pub const BALL_ENERGY: usize = 304;
 pub const SPEED_SUM: usize = 312;
 pub const KINETIC_TENSOR: usize = 320;
-pub const SPEEDS: usize = 368;
+pub const MASS_MOMENT: usize = 368;
+pub const TOP_SPEED: usize = 392;
+pub const SPEEDS: usize = 400;
 pub const SLAB_COUNTERS: usize = 5 * DIGITS + MAX_SPECIES;
 pub const PAGE: usize = SPEEDS + MAX_SPECIES * SPEED_BINS;
 
@@ -48,7 +51,7 @@ macro_rules! records {
 
 records! {
     struct Atom { position: [u32; 3], id: u32, velocity: [f32; 3], kind: u32 }
-    struct Kind { mass: f32, radius: f32, species: u32, drag: f32, restitution: f32 }
+    struct Kind { mass: f32, radius: f32, species: u32, drag: f32, restitution: f32, is_ball: u32 }
     struct Leg { position: [u32; 3], tick: u32, velocity: [f32; 3], partner: u32 }
     struct Corner { position: [u32; 3], id: u32, velocity: [f32; 3], time: f32 }
 
@@ -95,11 +98,15 @@ records! {
         queues: u32,
         links: u32,
         due: u32,
+        alerts: u32,
         blocks: u32,
         corner_room: u32,
         patience: u32,
-        atom_groups: u32,
-        block_groups: u32,
+        slice: u32,
+        range: f32,
+        strays: f32,
+        team: u32,
+        team_threads: u32,
         spare: [u32; 2],
     }
 
@@ -115,6 +122,9 @@ records! {
         restart: u32,
     }
 
+    struct Carry { offset: [u32; 3], gas_factor: f32, whole: [u32; 3], ball_factor: f32, fraction: [u32; 3], gas_gain: f32 }
+    struct Part { step: u32, first: u32 }
+
     struct Order {
         remaining: f32,
         force: u32,
@@ -127,8 +137,9 @@ records! {
         sprite_origin: [f32; 3],
         drag_time: f32,
         sprite_unit: [f32; 3],
-        spare: u32,
+        to_kick: f32,
         probe: Probe,
+        carry: Carry,
         parts: Parts,
     }
 
@@ -180,6 +191,14 @@ records! {
         kicked: u32,
         drag_time: f32,
         wants_stress: u32,
+        pace: f32,
+        share: f32,
+        to_kick: f32,
+        duration: f32,
+        lead: f32,
+        speed: f32,
+        strays: u32,
+        furthest: u32,
         spare: [u32; 3],
         parts: Parts,
         pending: [u32; MAX_ROUNDS as usize + 2],

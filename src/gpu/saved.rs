@@ -36,15 +36,17 @@ impl GpuEngine {
             ((atom.kind & !records::HAS_TRAIL) as usize) < kinds
                 && unseen.get_mut(atom.id as usize).is_some_and(std::mem::take)
         };
-        if atoms.len() != self.atoms || !atoms.iter().all(fits) || old.parts.plate_count > 4 {
+        let is_planned = old.pace > 0.0 && old.share > 0.0;
+        if atoms.len() != self.atoms || !is_planned || !atoms.iter().all(fits) || old.parts.plate_count > 4 {
             return Ok(false);
         }
         // A window of no length is committed first, as at any start. That must not count, nor change the next one's plan.
         let had_begun = old.tick_time > 0.0;
-        let Control { span, parts, rounds, traces, drops, mut counters, .. } = old;
+        let Control { pace, share, to_kick, parts, rounds, traces, drops, mut counters, .. } = old;
         counters[PAGE..].fill(0);
         let (windows, stalls) = (old.windows.wrapping_sub(had_begun.into()), old.stalls.saturating_sub(1));
-        self.control = Control { span, parts, rounds, traces, drops, counters, windows, stalls, ..self.control };
+        self.control =
+            Control { pace, share, to_kick, parts, rounds, traces, drops, counters, windows, stalls, ..self.control };
         let (queue, buffers) = (&self.passes.gpu.queue, &self.passes.buffers);
         queue.write_buffer(&buffers.atoms, 0, bytemuck::cast_slice(&atoms));
         queue.write_buffer(&buffers.control, 0, bytemuck::bytes_of(&self.control));

@@ -5,7 +5,7 @@
 use glam::{DVec3, UVec3, Vec3};
 
 use super::records::{self, HAS_TRAIL, NEAR_WALL};
-use crate::model::{Atom, Container, Kind, Model, Plate};
+use crate::model::{Atom, Container, Kind, Model, Plate, Scaling};
 
 #[derive(Clone, Copy)]
 pub struct Scale {
@@ -63,6 +63,7 @@ impl Scale {
             species: kind.species as u32,
             drag: (kind.drag * self.time()) as f32,
             restitution: kind.restitution as f32,
+            is_ball: kind.is_ball.into(),
         }
     }
 
@@ -107,6 +108,23 @@ impl Scale {
             id,
             velocity: (atom.velocity / self.speed).as_vec3().into(),
             kind: atom.kind | if has_trail { HAS_TRAIL } else { 0 },
+        }
+    }
+
+    /// How to take atoms from these units into others, while their velocities are scaled.
+    pub fn carry_to(&self, new: &Self, scaling: Scaling) -> records::Carry {
+        let in_new_steps =
+            |length: DVec3, unused: f64| (length / new.step).map(|x| if x.is_finite() { x } else { unused });
+        let (ratio, unit) = (in_new_steps(self.step, 1.0), self.speed / new.speed);
+        // A factor close to 1 would lose most of its meaning in f32.
+        let coarse = if scaling.gas == 0.0 { 0.0 } else { power_of_two_near(scaling.gas.abs()).copysign(scaling.gas) };
+        records::Carry {
+            offset: in_new_steps(self.origin - new.origin, 0.0).round().as_i64vec3().as_uvec3().into(),
+            whole: ratio.as_uvec3().into(),
+            fraction: (ratio.fract() * 2f64.powi(32)).round().as_uvec3().into(),
+            gas_factor: (unit * coarse) as f32,
+            gas_gain: if coarse == 0.0 { 0.0 } else { (scaling.gas / coarse - 1.0) as f32 },
+            ball_factor: (unit * scaling.balls) as f32,
         }
     }
 

@@ -5,7 +5,7 @@
 pub enum Slot {
     Setup,
     Order,
-    Step,
+    Part,
     Control,
     Atoms,
     Kinds,
@@ -17,8 +17,8 @@ pub enum Slot {
     Launches,
     OddLaunches,
     Blocks,
-    /// Sprites or tracks, which the caller holds.
-    ById,
+    /// A buffer that the caller holds, such as sprites or tracks.
+    Own,
 }
 
 #[derive(Debug)]
@@ -42,122 +42,87 @@ macro_rules! stage {
     };
 }
 
-pub static JUDGE: Stage =
-    stage!("judge", ["shared/counters", "step/judge"], [Setup, Order, Step, Control, Launches, OddLaunches]);
-pub static COMMIT: Stage = stage!(
-    "commit",
-    ["shared/physics", "shared/paths", "shared/cells", "shared/counters", "shared/tally", "step/commit"],
-    [Setup, Control, Atoms, Kinds, Legs, Lists, Words, Marks, Corners]
-);
-pub static SUM_BLOCKS: Stage = stage!("sum_blocks", ["step/scan"], [Setup, Marks, Blocks]);
-pub static SCAN_BLOCKS: Stage = stage!("scan_blocks", ["step/scan"], [Setup, Blocks]);
-pub static SCAN_CELLS: Stage = stage!("scan_cells", ["step/scan"], [Setup, Words, Marks, Blocks]);
-pub static SCATTER: Stage = stage!(
-    "scatter",
-    ["shared/physics", "shared/cells", "step/plan", "step/scatter"],
-    [Setup, Order, Control, Atoms, Kinds, Lists, Words, Marks]
-);
-pub static SURVEY: Stage = stage!(
-    "survey",
-    [
-        "shared/physics",
-        "shared/walls",
-        "shared/paths",
-        "shared/cells",
-        "shared/queue",
-        "shared/neighbours",
-        "step/survey"
-    ],
-    [Setup, Control, Atoms, Kinds, Legs, Lists, Words, Marks, Launches]
-);
-pub static RELAX: Stage = stage!(
-    "relax",
-    [
-        "shared/physics",
-        "shared/walls",
-        "shared/paths",
-        "shared/cells",
-        "shared/queue",
-        "shared/neighbours",
-        "step/relax"
-    ],
-    [Setup, Step, Control, Atoms, Kinds, Legs, Lists, Words, Marks, Launches]
-);
-pub static LOOK: Stage = stage!(
-    "look",
-    ["shared/physics", "shared/paths", "shared/counters", "shared/tally", "measure/look"],
-    [Setup, Order, Control, Atoms, Kinds, Legs, Words, Corners]
-);
-pub static SNAPSHOT: Stage = stage!(
-    "snapshot",
-    ["shared/physics", "shared/paths", "measure/now", "measure/snapshot"],
-    [Setup, Order, Control, Atoms, Legs, Lists, Words]
-);
-pub static POSE: Stage = stage!(
-    "pose",
-    ["shared/physics", "shared/paths", "measure/now", "measure/snapshot"],
-    [Setup, Order, Control, Atoms, Legs, Words, ById]
-);
+/// A stage that takes each atom of a solved window.
+macro_rules! looking {
+    ($name:literal, [$($file:literal),*], [$($slot:ident),*]) => {
+        stage!(
+            $name,
+            ["shared/physics", "shared/paths", $($file),*],
+            [Setup, Part, Control, Atoms, Legs, Words, $($slot),*]
+        )
+    };
+}
 
-pub static SLABS: Stage = stage!(
-    "slabs",
-    ["shared/physics", "shared/paths", "shared/counters", "shared/tally", "measure/now", "measure/slabs"],
-    [Setup, Order, Control, Atoms, Kinds, Legs, Words]
-);
-pub static PAIRS: Stage = stage!(
-    "pairs",
-    [
-        "shared/physics",
-        "shared/paths",
-        "shared/cells",
-        "shared/counters",
-        "shared/tally",
-        "measure/now",
-        "measure/pairs"
-    ],
-    [Setup, Order, Control, Atoms, Legs, Lists, Words]
-);
-pub static TRACK: Stage = stage!(
-    "track",
-    ["shared/physics", "shared/paths", "shared/counters", "shared/tally", "measure/now", "measure/tracks"],
-    [Setup, Order, Control, Atoms, Legs, Words, ById]
-);
+/// A stage that traces paths.
+macro_rules! tracing {
+    ($name:literal, [$($file:literal),*]) => {
+        stage!(
+            $name,
+            [
+                "shared/physics", "shared/walls", "shared/paths", "shared/cells", "shared/queue", "shared/search",
+                "shared/neighbours", $($file),*
+            ],
+            [Setup, Part, Control, Atoms, Kinds, Legs, Lists, Words, Marks, Launches]
+        )
+    };
+}
 
-/// The same physics in one thread, for the tests to hold the parallel scheme against.
-#[cfg(test)]
-pub static SERIAL: Stage = stage!(
-    "serial",
-    ["shared/physics", "shared/walls", "shared/paths", "test/serial"],
-    [Setup, Control, Atoms, Kinds, Legs, Lists]
-);
+/// Declares stages, and lists them.
+macro_rules! stages {
+    ($($name:ident = $stage:expr;)*) => {
+        $(pub static $name: Stage = $stage;)*
+
+        pub static ALL: &[&Stage] = &[$(&$name),*];
+    };
+}
+
+stages! {
+    JUDGE = stage!("judge", ["shared/counters", "step/plan", "step/judge"], [Setup, Order, Part, Control, Launches, OddLaunches]);
+    COMMIT = looking!("commit", ["shared/counters", "shared/tally", "shared/cells", "step/commit"], [Kinds, Lists, Marks, Corners]);
+    SUM_BLOCKS = stage!("sum_blocks", ["step/scan"], [Setup, Part, Marks, Blocks]);
+    SCAN_CELLS = stage!("scan_cells", ["step/scan"], [Setup, Part, Words, Marks, Blocks]);
+    SCAN_FEW_CELLS = stage!("scan_few_cells", ["step/scan"], [Setup, Part, Words, Marks]);
+    SCATTER = stage!("scatter", ["shared/physics", "step/open", "step/scatter"], [Setup, Order, Part, Control, Atoms, Lists, Words, Marks, Blocks]);
+    SURVEY = tracing!("survey", ["step/survey"]);
+    RELAX = tracing!("relax", ["team/alone", "step/alerts", "step/contacts", "step/relax"]);
+    RELAX_IN_TEAMS = tracing!("relax", ["team/subgroup", "step/alerts", "step/contacts", "step/relax"]);
+    CARRY = looking!("carry", ["measure/now", "step/carry"], [Order, Kinds, Lists, Corners]);
+
+    LOOK = looking!("look", ["shared/counters", "shared/tally", "measure/look"], [Order, Kinds, Corners]);
+    SNAPSHOT = looking!("snapshot", ["measure/now", "measure/snapshot"], [Order, Lists]);
+    POSE = looking!("pose", ["measure/now", "measure/snapshot"], [Order, Own]);
+    SLABS = looking!("slabs", ["shared/counters", "shared/tally", "measure/now", "measure/slabs"], [Order, Kinds]);
+    PAIRS = looking!("pairs", ["shared/counters", "shared/tally", "shared/cells", "measure/now", "measure/pairs"], [Order, Lists]);
+    TRACK = looking!("track", ["shared/counters", "shared/tally", "measure/now", "measure/tracks"], [Order, Own]);
+
+    SERIAL = stage!("serial", ["shared/physics", "shared/walls", "shared/paths", "check/serial"], [Setup, Control, Atoms, Kinds, Lists, Own]);
+}
 
 #[cfg(test)]
 pub static LONG_LOOP: Stage = stage!("long_loop", ["shared/queue", "test/long_loop"], [Control]);
 
-/// The values of the shaders' `override` constants, which leave out what a scene does not need.
+/// Constants that leave out of the shaders what a scene does not need.
+///
+/// They are written into the source and are not WGSL's overrides, since Safari refuses one that a stage does not use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Variant {
+    /// Threads in a workgroup of the stages that take every atom.
     pub group: u32,
     pub walls: bool,
+    /// Atoms differ in kind, or are too small for their tags to tell neighbours from strangers.
     pub mixed: bool,
+    /// A periodic axis is so short that an atom can reach two images of another.
     pub narrow: bool,
+    /// Few atoms bounce in a window. Those that do search the grid for each leg, which spares all the others a list.
     pub thin: bool,
+    /// There is more than still, elastic walls.
     pub parts: bool,
-    pub few_blocks: bool,
-    pub max_launch: u32,
 }
 
-impl Variant {
-    pub fn constants(self) -> [(&'static str, f64); 8] {
-        [
-            ("GROUP", self.group.into()),
-            ("WALLS", self.walls.into()),
-            ("MIXED", self.mixed.into()),
-            ("NARROW", self.narrow.into()),
-            ("THIN", self.thin.into()),
-            ("PARTS", self.parts.into()),
-            ("FEW_BLOCKS", self.few_blocks.into()),
-            ("MAX_LAUNCH", self.max_launch.into()),
-        ]
+impl Stage {
+    pub fn wgsl(&self, Variant { group, walls, mixed, narrow, thin, parts }: Variant) -> String {
+        let switches = [("WALLS", walls), ("MIXED", mixed), ("NARROW", narrow), ("THIN", thin), ("PARTS", parts)];
+        let switches: String = switches.iter().map(|(name, value)| format!("const {name} = {value};\n")).collect();
+        format!("const GROUP = {group}u;\n{switches}{}", self.source)
     }
 }

@@ -5,14 +5,10 @@ use std::sync::LazyLock;
 use pollster::block_on;
 use wgpu::naga;
 
-use super::{
-    passes::record,
-    records::{self, Leg},
-    *,
-};
+use super::{layout::Layout, shaders::Variant, *};
 use crate::{
     Overrides, Scene, measure,
-    model::{SPEED_BINS, Sprite, Start, Tally},
+    model::{Atom, SPEED_BINS, Segment, Sprite, Start},
 };
 
 static GPU: LazyLock<Gpu> = LazyLock::new(|| block_on(Gpu::open()).expect("the GPU tests need an adapter"));
@@ -22,7 +18,7 @@ fn start(settings: &[&str]) -> Start {
     Scene::load("fluid", &Overrides { set, ..Overrides::default() }).unwrap().start().unwrap()
 }
 
-async fn squeezed(start: &Start, adjust: fn(&mut Layout)) -> Result<GpuEngine> {
+async fn squeezed(gpu: &Gpu, start: &Start, adjust: fn(&mut Layout)) -> Result<GpuEngine> {
     let Start { model, atoms, trails, .. } = start;
     let segment = Segment {
         model,
@@ -35,18 +31,20 @@ async fn squeezed(start: &Start, adjust: fn(&mut Layout)) -> Result<GpuEngine> {
         speed_limit: f64::INFINITY,
         seed: 1,
     };
-    GpuEngine::with_layout(&GPU, &segment, adjust).await
+    GpuEngine::with_layout(gpu, &segment, adjust).await
 }
 
 async fn engine(start: &Start) -> Result<GpuEngine> {
-    squeezed(start, |_| {}).await
+    squeezed(&GPU, start, |_| {}).await
 }
+
+const PLAIN: Variant = Variant { group: 64, walls: false, mixed: false, narrow: false, thin: false, parts: false };
 
 #[test]
 fn records_have_the_same_layout_on_both_sides() {
     let sources = [
-        shaders::POSE.source,
-        shaders::TRACK.source,
+        &shaders::POSE.wgsl(PLAIN),
+        &shaders::TRACK.wgsl(PLAIN),
         crate::render::SPHERES,
         crate::render::LINES,
         crate::render::FACES,
@@ -67,7 +65,7 @@ fn records_have_the_same_layout_on_both_sides() {
 #[test]
 fn constants_have_the_same_value_on_both_sides() {
     use records::*;
-    let module = naga::front::wgsl::parse_str(shaders::JUDGE.source).unwrap();
+    let module = naga::front::wgsl::parse_str(&shaders::JUDGE.wgsl(PLAIN)).unwrap();
     let value = |name| {
         let constant =
             module.constants.iter().find(|(_, constant)| constant.name.as_deref() == Some(name)).expect(name).1;
@@ -77,7 +75,8 @@ fn constants_have_the_same_value_on_both_sides() {
         }
     };
     let words = [
-        ("TICKS", TICKS),
+        ("BLOCK", BLOCK),
+        ("HEAP", HEAP),
         ("MAX_ROUNDS", MAX_ROUNDS),
         ("MAX_LEGS", MAX_LEGS),
         ("HAS_TRAIL", HAS_TRAIL),
@@ -92,7 +91,9 @@ fn constants_have_the_same_value_on_both_sides() {
         ("WALL_HEAT", WALL_HEAT),
         ("WALL_WORK", WALL_WORK),
         ("DISSIPATED", DISSIPATED),
-        ("POTENTIAL", POTENTIAL),
+        ("BALL_ENERGY", BALL_ENERGY),
+        ("MASS_MOMENT", MASS_MOMENT),
+        ("TOP_SPEED", TOP_SPEED),
         ("WALL_IMPULSE", WALL_IMPULSE),
         ("CLOCK", CLOCK),
         ("ENERGY", ENERGY),
@@ -115,35 +116,10 @@ fn constants_have_the_same_value_on_both_sides() {
 }
 
 /// Solves window after window, and replays each with the serial loop. Returns the pair collisions.
-async fn match_serial_loop(start: &Start, windows: usize) -> Result<u64> {
-    let mut engine = engine(start).await?;
+async fn match_serial_loop(start: &Start, windows: usize, adjust: fn(&mut Layout)) -> Result<u64> {
+    let mut engine = squeezed(&GPU, start, adjust).await?;
     for window in 0..windows {
-        let before = engine.read(1.0).await?.tally;
-        engine.advance(engine.time.next_up(), Halt::default()).await?;
-        engine.time = engine.window_end().unwrap();
-        let (after, relaxed) = (engine.read(1.0).await?.tally, engine.atoms(|atom| atom).await?);
-
-        let buffers = &engine.passes.buffers;
-        let sorted = GPU.read::<records::Atom>(GPU.encoder(), &buffers.atoms, 0, start.atoms.len()).await?;
-        let pool = GPU.read::<Leg>(GPU.encoder(), &buffers.legs, 0, sorted.len()).await?;
-        let first_leg =
-            |atom: &records::Atom| Leg { position: atom.position, tick: 0, velocity: atom.velocity, partner: 0 };
-        GPU.queue.write_buffer(
-            &buffers.legs,
-            0,
-            bytemuck::cast_slice(&sorted.iter().map(first_leg).collect::<Vec<_>>()),
-        );
-        let hits = |tally: Tally| tally.pair_collisions + tally.wall_collisions.iter().sum::<u64>();
-        let mut encoder = GPU.encoder();
-        // The spare dispatches would make any event that relaxation had missed.
-        let serial = engine.passes.single(&shaders::SERIAL);
-        record(&mut encoder, std::iter::repeat_n(&serial, (hits(after) - hits(before)) as usize + 3));
-        let replayed = GPU.read::<records::Atom>(encoder, &buffers.lists, 0, sorted.len()).await?;
-        for (id, (a, b)) in relaxed.iter().zip(replayed).enumerate() {
-            let b = (engine.scale.position(b.position), engine.scale.velocity(b.velocity));
-            assert_eq!((a.position, a.velocity), b, "atom {id} in window {window}");
-        }
-        GPU.queue.write_buffer(&buffers.legs, 0, bytemuck::cast_slice(&pool));
+        assert_eq!(engine.replay_window().await?.1, 0, "in window {window}");
     }
     Ok(engine.read(1.0).await?.tally.pair_collisions)
 }
@@ -166,7 +142,10 @@ fn relaxation_matches_the_serial_loop_bit_for_bit() {
             "wall.1={side='x+',velocity=-0.2}",
         ],
     ] {
-        assert!(block_on(match_serial_loop(&start(settings), 12)).unwrap() > 50, "{settings:?}");
+        // In the second, most atoms outrun their leashes.
+        for adjust in [|_: &mut Layout| {}, |layout: &mut Layout| layout.setup.strays = 300.0] {
+            assert!(block_on(match_serial_loop(&start(settings), 10, adjust)).unwrap() > 50, "{settings:?}");
+        }
     }
 }
 
@@ -178,13 +157,13 @@ fn relaxation_breaks_ties_as_the_serial_loop_does() {
         atom.position = glam::DVec3::new((k % 4) as f64, (k / 4 % 4) as f64, (k / 16) as f64) + 0.5;
         atom.velocity = glam::DVec3::AXES[k % 3] * [1.0, -1.0, 0.5, -1.0, 0.0][k % 5];
     }
-    assert!(block_on(match_serial_loop(&start, 6)).unwrap() > 100);
+    assert!(block_on(match_serial_loop(&start, 6, |_| {})).unwrap() > 100);
 }
 
 /// Runs with a layout that is too tight, and checks that this cost time and nothing else.
 fn survives(start: &Start, until: f64, squeeze: fn(&mut Layout)) {
     block_on(async {
-        let mut engine = squeezed(start, squeeze).await.unwrap();
+        let mut engine = squeezed(&GPU, start, squeeze).await.unwrap();
         let before = engine.read(1.0).await.unwrap();
         engine.advance(until, Halt::default()).await.unwrap();
         let after = engine.read(1.0).await.unwrap();
@@ -197,22 +176,22 @@ fn survives(start: &Start, until: f64, squeeze: fn(&mut Layout)) {
 #[test]
 fn a_full_pool_of_neighbours_drops_the_window_and_shortens_the_leash() {
     survives(&start(&["gas.0.count=256", "box.packing=0.7"]), 0.05, |layout| {
-        (layout.setup.leash, layout.setup.list_room) = (0.55, 100);
+        (layout.setup.leash, layout.setup.range, layout.setup.list_room) = (0.55, 0.55, 100);
     });
 }
 
 #[test]
 fn a_full_pool_of_legs_drops_the_window() {
     survives(&start(&["gas.0.count=256", "box.packing=0.45"]), 0.5, |layout| {
-        (layout.setup.leash, layout.setup.leg_room) = (0.4, 256);
+        (layout.setup.leash, layout.setup.range, layout.setup.leg_room) = (0.4, 0.8, 256);
     });
 }
 
 #[test]
 fn a_loop_that_the_driver_cuts_short_is_noticed() {
     let engine = block_on(engine(&start(&[]))).unwrap();
-    let commands = engine.passes.commands([&engine.passes.single(&shaders::LONG_LOOP)]);
-    let control = block_on(engine.passes.control(GPU.queue.submit([commands]))).unwrap();
+    let commands = engine.passes.commands(&engine.passes.single(&shaders::LONG_LOOP, None));
+    let control = block_on(engine.passes.control(GPU.queue.submit(commands))).unwrap();
     assert_eq!(control.dropped == 1, control.legs < 100_000, "after {} turns", control.legs);
 }
 
@@ -220,7 +199,7 @@ fn a_loop_that_the_driver_cuts_short_is_noticed() {
 fn windows_that_are_all_dropped_end_in_an_error() {
     let no_room = |layout: &mut Layout| (layout.setup.row, layout.setup.list_room) = (2, 0);
     let start = start(&["gas.0.count=32", "box.packing=0.74"]);
-    let mut engine = block_on(squeezed(&start, no_room)).unwrap();
+    let mut engine = block_on(squeezed(&GPU, &start, no_room)).unwrap();
     assert!(block_on(engine.advance(1.0, Halt::default())).unwrap_err().to_string().contains("crowd"));
     assert_eq!(engine.window_start(), 0.0);
 }
@@ -254,13 +233,61 @@ fn the_shape_of_the_submits_does_not_change_the_result() {
 }
 
 #[test]
+fn no_tuning_changes_a_bit() {
+    let usual = Tuning::default();
+    let mut tunings = vec![Tuning { group: 64, slice: 2048, seconds_per_atom: 1e-4, ..usual }];
+    let teams = [(2, 1 << 16), (32, 2048)].map(|(team, team_threads)| Tuning { team, team_threads, ..usual });
+    tunings.extend(teams.into_iter().filter(|_| GPU.has_subgroups()));
+    let heavy = "gas.1={count=900,mass=7,radius=0.6,temperature=1}";
+    for (settings, until) in [
+        (&["gas.0.count=5000"][..], 0.4),
+        (&["gas.0.count=5000", "box.packing=0.02", heavy, "box.boundary=walls"], 8.0),
+    ] {
+        let start = start(settings);
+        let run = async |tuning| -> Result<Vec<Atom>> {
+            let mut engine = squeezed(&GPU.tuned(tuning), &start, |_| {}).await?;
+            engine.advance(until, Halt::default()).await?;
+            assert!(engine.read(1.0).await?.tally.pair_collisions > 5000);
+            engine.atoms(|atom| atom).await
+        };
+        let expected = block_on(run(usual)).unwrap();
+        for &tuning in &tunings {
+            assert!(block_on(run(tuning)).unwrap() == expected, "{tuning:?} with {settings:?}");
+        }
+    }
+}
+
+#[test]
+fn a_slow_gpu_gets_submits_far_under_the_watchdogs_two_seconds() {
+    // It would take 30 s over one window.
+    let (atoms, seconds_per_atom) = (30_000_000, 1e-6);
+    let (tuning, scene) =
+        (Tuning::default().paced(seconds_per_atom, false), crate::run::bench::plain_gas(atoms, 0.3, 3).unwrap());
+    let Layout { setup, slices, .. } =
+        Layout::new(scene.model(), &scene.model().container, 1.0, 1 << 31, &tuning).unwrap();
+    assert!(u64::from(setup.slice * slices) >= atoms);
+    assert!(tuning.dispatches(setup.slice) as f64 * f64::from(setup.slice) * seconds_per_atom < 0.25);
+}
+
+#[test]
+fn fast_atoms_do_not_cut_the_windows_of_a_thin_gas_short() {
+    let mut engine = block_on(engine(&start(&["gas.0.count=8000", "box.packing=0.003"]))).unwrap();
+    block_on(engine.advance(40.0, Halt::default())).unwrap();
+    let collisions = block_on(engine.read(1.0)).unwrap().tally.pair_collisions;
+    // Were a window to end when the fastest atom had flown its leash, it would hold 1 collision for 55 atoms.
+    assert!(collisions / u64::from(engine.windows()) > 8000 / 30);
+}
+
+#[test]
 fn a_million_atoms_fit_the_default_limits_and_50_million_a_large_card_in_250_bytes_each() {
     let default = wgpu::Limits::default().max_storage_buffer_binding_size;
-    for (atoms, buffer) in [(1_048_576, default), (50_000_000, i32::MAX as u64)] {
+    for (atoms, buffer) in [(131_072, default), (1_048_576, default), (50_000_000, i32::MAX as u64)] {
         for (packing, dimensions) in [(0.003, 3), (0.3, 3), (0.49, 3), (0.5, 2)] {
             let scene = crate::run::bench::plain_gas(atoms, packing, dimensions).unwrap();
-            let limits = layout::Limits { buffer, launch: 65_535 };
-            let bytes = Layout::new(scene.model(), &scene.model().container, 1.0, limits).unwrap().bytes.all();
+            let bytes = Layout::new(scene.model(), &scene.model().container, 1.0, buffer, &Tuning::default())
+                .unwrap()
+                .bytes
+                .all();
             assert!(bytes.iter().all(|&size| size <= buffer) && bytes.iter().sum::<u64>() <= 250 * atoms);
         }
     }

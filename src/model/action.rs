@@ -67,6 +67,25 @@ pub enum Action {
     },
 }
 
+impl Action {
+    /// Whether it leaves each atom where it is, and changes all their velocities alike or not at all.
+    pub(crate) fn is_bulk(&self) -> bool {
+        match self {
+            Self::MoveWall { .. }
+            | Self::HeatWall { .. }
+            | Self::WallRestitution { .. }
+            | Self::Open { .. }
+            | Self::MovePaddle { .. }
+            | Self::Temperature { .. }
+            | Self::Heat { .. }
+            | Self::Gravity(_)
+            | Self::Restitution(_)
+            | Self::Reverse => true,
+            Self::Add { .. } | Self::Remove { .. } | Self::Nudge { .. } | Self::Burst { .. } => false,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Timed {
     pub at: f64,

@@ -3,6 +3,7 @@
 //! Every value is in the scene's units. Only the GPU engine rescales, as it fills its f32 buffers.
 
 mod action;
+mod bulk;
 mod container;
 pub(crate) mod packed;
 mod parts;
@@ -14,6 +15,7 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 pub use action::{Action, Timed};
+pub(crate) use bulk::{Bulk, Scaling};
 pub use container::{AXES, Container, SIDES, outward};
 pub use parts::{Drive, MAX_PLATES, Obstacle, Parts, Plate, SURFACES, Tether, Wall};
 pub use probe::{COMPONENTS, SLABS, Slab};
@@ -267,6 +269,7 @@ impl Halt {
 #[derive(Clone, Copy)]
 pub(crate) struct Segment<'a> {
     pub model: &'a Model,
+    /// These two are empty for an engine that carries on with its own atoms.
     pub atoms: &'a [Atom],
     pub trails: &'a [u32],
     pub time: f64,

@@ -94,19 +94,9 @@ impl Video {
             "-i",
             "-",
         ]);
-        // Players want this format of pixels, and it wants an even size.
-        command.args([
-            "-vf",
-            "pad=ceil(iw/2)*2:ceil(ih/2)*2",
-            "-pix_fmt",
-            "yuv420p",
-            "-crf",
-            "18",
-            "-movflags",
-            "+faststart",
-            "-f",
-            "mp4",
-        ]);
+        // Players want this format of pixels, and it wants an even size. Without the tags they would guess the colours.
+        command.args(["-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709:out_range=tv,format=yuv420p,setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv"]);
+        command.args(["-crf", "18", "-movflags", "+faststart", "-f", "mp4"]);
         command.arg(target).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().map_err(
             |error| match error.kind() {
                 std::io::ErrorKind::NotFound => Error::output(

@@ -148,7 +148,7 @@ impl Renderer {
             crowd: pipeline(gpu, &spheres, "crowd", true),
             lines: pipeline(gpu, &lines, "fragment", false),
             faces: pipeline(gpu, &faces, "fragment", false),
-            settle: gpu.compute_pipeline(&mist, "settle", &[]),
+            settle: gpu.compute_pipeline(&mist, "settle"),
             veil: pipeline(gpu, &mist, "veil", false),
             mist: gpu.buffer("mist", 16, BufferUsages::STORAGE),
             color: target(gpu, UVec2::ONE, COLOR),
@@ -220,4 +220,10 @@ impl Renderer {
     pub async fn read(&self) -> Result<Vec<[u8; 4]>> {
         read_pixels(&self.gpu, &self.color).await
     }
+}
+
+/// The shader that copies a picture into a target that takes `linear` colours, or sRGB.
+#[cfg(any(test, feature = "film"))]
+pub(crate) fn paste_source(linear: bool) -> String {
+    format!("const LINEAR = {linear};\n{}", include_str!("../../shaders/draw/paste.wgsl"))
 }

@@ -77,11 +77,11 @@ impl Source {
 /// `Auto` keeps to the engine that was running, if it can.
 async fn restore(scene: &Scene, saved: Saved, engine: Engine, gpu: Option<&Gpu>) -> Result<(Simulation, bool)> {
     let engine = match (engine, gpu) {
-        (Engine::Auto, None) => Engine::Cpu,
-        (Engine::Auto, Some(_)) => saved.engine,
+        (Engine::Auto, Some(gpu)) if saved.engine == Engine::Gpu && gpu.verdict().await?.passed => Engine::Gpu,
+        (Engine::Auto, _) => Engine::Cpu,
         (named, _) => named,
     };
-    Simulation::restore(saved, scene.actions(), engine.choose(scene, gpu)?.0).await
+    Simulation::restore(saved, scene.actions(), engine.choose(scene, gpu).await?.0).await
 }
 
 pub struct Session {

@@ -22,11 +22,7 @@ impl CallbackTrait for Paste {
 impl Paster {
     /// `format` is that of egui's target.
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
-        let module = &gpu.shader("paste", include_str!("../../shaders/draw/paste.wgsl"));
-        let compilation_options = wgpu::PipelineCompilationOptions {
-            constants: &[("LINEAR", format.is_srgb().into())],
-            ..Default::default()
-        };
+        let module = &gpu.shader("paste", &crate::render::paste_source(format.is_srgb()));
         let pipeline = gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some("paste"),
             layout: None,
@@ -42,7 +38,7 @@ impl Paster {
             fragment: Some(wgpu::FragmentState {
                 module,
                 entry_point: None,
-                compilation_options,
+                compilation_options: Default::default(),
                 targets: &[Some(format.into())],
             }),
             multiview_mask: None,

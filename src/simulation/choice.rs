@@ -1,23 +1,21 @@
-//! Which engine runs a scene, and whether the machine can hold it.
+//! Which engine runs a scene.
 
-use crate::{
-    Error, Result, Scene,
-    gpu::{Gpu, GpuEngine},
-    units::grouped,
+use super::{
+    check::trusted,
+    memory::{check_memory, device_memory},
 };
+use crate::{Error, Gpu, Result, Scene, units::significant};
 
-/// With fewer atoms than this a GPU mostly waits for its own dispatches, and one CPU core is faster.
-const GPU_FROM_ATOMS: usize = 4000;
+/// One core makes the collisions that so few atoms have in a window sooner than any GPU starts its dispatches.
+const FEW_ATOMS: usize = 500;
 /// A run that one CPU core finishes in so many seconds is over before a GPU has compiled its shaders.
 const SHORT_RUN: f64 = 0.5;
-/// Host memory for each atom at the peak: the CPU engine, two copies of the state, and the search for overlaps.
-const HOST_BYTES_PER_ATOM: u64 = 350;
 
 /// Which engine to use.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Engine {
-    /// The faster one for the scene and the machine.
+    /// The faster one for the scene, by the speeds that the adapter's check measured.
     #[default]
     Auto,
     /// On any adapter, even a software one.
@@ -48,7 +46,7 @@ impl Engine {
         let per_atom = 5e-7 + scene.until() * (4e-7 / flight + 4e-7 * scene.typical_speed() / spacing);
         // Kicks and actions start the CPU engine anew, again and again.
         self == Self::Auto
-            && model.atoms() >= GPU_FROM_ATOMS
+            && model.atoms() > FEW_ATOMS
             && model.is_plain()
             && scene.actions().is_empty()
             && model.atoms() as f64 * per_atom < SHORT_RUN
@@ -58,68 +56,47 @@ impl Engine {
     pub(crate) async fn open_gpu(self, scene: &Scene) -> Result<Option<Gpu>> {
         Ok(match self {
             Self::Gpu => Some(Gpu::open().await?),
-            Self::Auto if scene.model().atoms() >= GPU_FROM_ATOMS => Gpu::open().await.ok(),
+            Self::Auto if scene.model().atoms() > FEW_ATOMS => Gpu::open().await.ok(),
             _ => None,
         })
     }
 
     /// The GPU to run on, or else why `Auto` took the CPU.
-    pub(crate) fn choose<'a>(self, scene: &Scene, gpu: Option<&'a Gpu>) -> Result<(Option<&'a Gpu>, Option<String>)> {
-        let (gpu, note) = match (self, gpu, scene.model().cpu_only_part()) {
-            (Self::Gpu, ..) => (Some(gpu.ok_or(Error::NoAdapter)?), None),
-            (Self::Cpu, ..) => (None, None),
-            (_, _, Some(part)) => (None, Some(format!("only it has {part}"))),
-            _ if scene.model().atoms() < GPU_FROM_ATOMS => (None, Some("it is the faster one for so few atoms".into())),
-            (_, Some(gpu), _) if !gpu.is_software() => {
-                device_memory(scene, gpu).map_or_else(|why| (None, Some(why.to_string())), |_| (Some(gpu), None))
-            }
-            _ => (None, Some("no GPU was found".into())),
-        };
+    pub(crate) async fn choose<'a>(
+        self,
+        scene: &Scene,
+        gpu: Option<&'a Gpu>,
+    ) -> Result<(Option<&'a Gpu>, Option<String>)> {
+        let note = if self == Self::Auto { why_cpu(scene, gpu).await } else { None };
+        let gpu = if self == Self::Cpu || note.is_some() { None } else { Some(gpu.ok_or(Error::NoAdapter)?) };
         check_memory(scene, 1, gpu)?;
         Ok((gpu, note))
     }
 }
 
-fn device_memory(scene: &Scene, gpu: &Gpu) -> Result<u64> {
-    GpuEngine::memory_for(gpu, scene.model())
-        .map_err(|error| error.with_help("the CPU engine may run it: gasbox run SCENE --engine cpu"))
-}
-
-/// In bytes. It is 0 where the system does not tell.
-fn host_memory() -> u64 {
-    // A browser gives a page 4 GB at the most.
-    if cfg!(target_family = "wasm") {
-        return 3 << 30;
+async fn why_cpu(scene: &Scene, gpu: Option<&Gpu>) -> Option<String> {
+    let model = scene.model();
+    let gpu = match (model.cpu_only_part(), gpu) {
+        (Some(part), _) => return Some(format!("only it has {part}")),
+        _ if model.atoms() <= FEW_ATOMS => return Some("it is the faster one for so few atoms".into()),
+        (_, None) => return Some("no GPU was found".into()),
+        (_, Some(gpu)) => gpu,
+    };
+    let advantage = async {
+        device_memory(scene, gpu)?;
+        trusted(Some(gpu)).await?;
+        Ok::<_, Error>(gpu.verdict().await?.advantage(model.atoms(), model.packing()))
+    };
+    match advantage.await {
+        Ok(advantage) if advantage > 1.0 => None,
+        Ok(advantage) => {
+            let sort = if gpu.is_software() { "the software adapter " } else { "" };
+            Some(format!(
+                "for this gas it is about {} times as fast as {sort}{}",
+                significant(1.0 / advantage, 2),
+                gpu.name()
+            ))
+        }
+        Err(why) => Some(why.to_string()),
     }
-    let mut system = sysinfo::System::new();
-    system.refresh_memory();
-    system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory)
-}
-
-/// How many runs of so many atoms the machine's memory holds at once.
-pub fn copies_that_fit(atoms: usize) -> usize {
-    Some(host_memory())
-        .filter(|&bytes| bytes > 0)
-        .map_or(usize::MAX, |bytes| (bytes / HOST_BYTES_PER_ATOM) as usize / atoms.max(1))
-}
-
-/// The most atoms that fit in half the machine's memory, and in this GPU's buffers.
-pub fn most_atoms(gpu: Option<&Gpu>) -> u64 {
-    let on_host = (host_memory() / 2 / HOST_BYTES_PER_ATOM / 10_000 * 10_000).min(crate::scene::MAX_ATOMS);
-    gpu.map_or(on_host, |gpu| on_host.min(GpuEngine::most_atoms(gpu)))
-}
-
-/// Refuses so many copies of a scene if the machine cannot hold them, before anything is allocated.
-pub fn check_memory(scene: &Scene, copies: u64, gpu: Option<&Gpu>) -> Result<()> {
-    let (atoms, device) = (scene.model().atoms() as u64, gpu.map(|gpu| device_memory(scene, gpu)).transpose()?);
-    let needed =
-        copies * atoms * HOST_BYTES_PER_ATOM + device.filter(|_| gpu.is_some_and(Gpu::is_software)).unwrap_or(0);
-    let total = host_memory();
-    if needed > total && total > 0 {
-        let ([needed, total], atoms) = ([needed, total].map(|bytes| bytes as f64 / 1e9), grouped(atoms));
-        return Err(Error::input(format!(
-            "{atoms} atoms need {needed:.1} GB of memory, and this machine has {total:.1} GB"
-        )));
-    }
-    Ok(())
 }

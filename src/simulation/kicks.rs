@@ -9,8 +9,8 @@ use crate::{
 };
 
 /// The interval that the model's own time scales ask for. It is infinite if nothing needs kicks.
-pub fn interval(model: &Model, atoms: &[Atom]) -> f64 {
-    let energy = model.kinetic_energy(atoms);
+/// `energy` is the atoms' kinetic energy.
+pub fn interval(model: &Model, energy: f64) -> f64 {
     let lightest = model.range(|kind| kind.mass).map_or(1.0, |range| range.0);
     let speed = (2.0 * energy / model.atoms().max(1) as f64 / lightest)
         .sqrt()

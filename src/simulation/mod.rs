@@ -1,20 +1,25 @@
 //! The handle on a running gas. It drives either engine, and does for both what they do not do themselves:
 //! actions, kicks, and the driving of walls.
 
+mod check;
 mod choice;
 mod core;
 mod kicks;
 mod looks;
+mod memory;
 mod motion;
 mod saved;
 mod schedule;
+mod segments;
+mod watch;
 mod world;
 
 use serde::{Deserialize, Serialize};
 use web_time::{Duration, Instant};
 
+pub use check::{Finding, Speed, Test, Verdict};
 pub use choice::Engine;
-pub(crate) use choice::{check_memory, copies_that_fit, most_atoms};
+pub(crate) use memory::{check_memory, copies_that_fit, most_atoms};
 
 use self::core::Core;
 use crate::{
@@ -23,9 +28,11 @@ use crate::{
     model::{Action, Atom, Corner, Halt, Ledger, Model, Random, Reading, Start, Tally, Timed, Track},
     scene::Scene,
 };
+use check::trusted;
 use motion::Motion;
 pub(crate) use saved::Saved;
-use schedule::Plan;
+use segments::Plan;
+use watch::Watch;
 use world::World;
 
 /// A gas at some time, which can be advanced and looked at. Looking never changes the run.
@@ -45,7 +52,8 @@ pub struct Simulation {
     /// One for each atom while they are tracked, unless the GPU engine holds them.
     tracks: Vec<Track>,
     note: Option<String>,
-    /// Set if a new engine could not be started, which leaves no atoms to go on with.
+    watch: Watch,
+    /// Set between two segments, and for good if the next could not be started or the engine has gone wrong.
     broken: bool,
 }
 
@@ -91,12 +99,16 @@ impl Simulation {
 
     /// Starts a scene with a GPU that is already open, or with none.
     pub async fn with_gpu(scene: &Scene, engine: Engine, gpu: Option<&Gpu>) -> Result<Self> {
-        let (gpu, note) = engine.choose(scene, gpu)?;
+        let (gpu, note) = engine.choose(scene, gpu).await?;
         Ok(Self { note, ..Self::from_start(&scene.start()?, gpu).await? })
     }
 
-    /// Runs a start on this GPU, or on the CPU engine if there is none.
+    /// Runs a start on this GPU, which must pass its check, or on the CPU engine if there is none.
     pub async fn from_start(start: &Start, gpu: Option<&Gpu>) -> Result<Self> {
+        Self::unchecked(start, trusted(gpu).await?.as_ref()).await
+    }
+
+    async fn unchecked(start: &Start, gpu: Option<&Gpu>) -> Result<Self> {
         start.check()?;
         let model = &start.model;
         let kt = 2.0 * model.kinetic_energy(&start.atoms) / model.freedom().max(1) as f64;
@@ -117,15 +129,15 @@ impl Simulation {
         };
         let actions = start.actions.iter().map(|timed| (timed.clone(), 0)).collect();
         let mut simulation = Self { actions, ..Self::idle(world, Motion::new(model), course) };
-        simulation.plan_kicks(&start.atoms);
+        simulation.plan_kicks(model.kinetic_energy(&start.atoms));
         simulation.start_engine(&start.atoms, gpu).await?;
         Ok(simulation)
     }
 
     fn idle(world: World, motion: Motion, course: Course) -> Self {
-        let (actions, corners, tracks) = Default::default();
+        let (actions, corners, tracks, watch) = Default::default();
         let (core, plan) = (Core::idle(), Plan::default());
-        Self { core, plan, world, motion, course, actions, corners, tracks, note: None, broken: false }
+        Self { core, plan, world, motion, course, actions, corners, tracks, note: None, watch, broken: false }
     }
 
     /// The model as it is now.
@@ -187,31 +199,45 @@ impl Simulation {
 
     /// Applies an action now, and books it in the ledger.
     pub async fn apply(&mut self, action: &Action) -> Result<()> {
-        self.apply_all(std::slice::from_ref(action)).await
+        self.change(None, std::slice::from_ref(action)).await
     }
 
     /// The totals, the energy and the speeds, now. The GPU engine reduces them on the device.
     pub async fn read(&mut self) -> Result<Reading> {
-        let (reading, model) = (self.core.read(self.course.kt).await?, &self.world.model);
-        let tally =
-            reading.tally.plus(&self.course.banked).plus(&Tally { ledger: self.world.ledger, ..Tally::default() });
-        Ok(Reading {
+        self.check_whole()?;
+        let own = self.read_core().await?;
+        Ok(self.whole(own))
+    }
+
+    /// Adds to an engine's reading what came before its segment, and what lies above it.
+    fn whole(&self, own: Reading) -> Reading {
+        let model = &self.world.model;
+        Reading {
             time: self.course.time,
-            tally,
+            tally: own.tally.plus(&self.course.banked).plus(&Tally { ledger: self.world.ledger, ..Tally::default() }),
             greatest_energy: self.course.greatest_energy,
             container: model.container,
             atoms: model.atoms(),
-            ..reading
-        })
+            ..own
+        }
+    }
+
+    /// Readies the engine for actions, so that the first is as quick as the rest.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn prepare_for_changes(&self) {
+        if let Core::Gpu(engine) = &self.core {
+            engine.prepare_for_changes();
+        }
     }
 
     /// Every atom, now, in order of id.
     pub async fn atoms(&self) -> Result<Vec<Atom>> {
-        self.core.atoms().await
+        self.map_atoms(|atom| atom).await
     }
 
     /// The same for something about each atom, which spares a copy of them all.
     pub async fn map_atoms<T>(&self, convert: impl Fn(Atom) -> T) -> Result<Vec<T>> {
+        self.check_whole()?;
         self.core.map_atoms(convert).await
     }
 

@@ -5,14 +5,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Core, Course, Motion, Simulation, World, schedule::Plan};
+use super::{Core, Course, Motion, Simulation, World, check::trusted, segments::Plan};
 use crate::{
     Engine, Error, Gpu, Result, Scene, cpu, gpu,
     model::{Atom, Corner, Model, Start, Tally, Timed, Track, packed},
 };
 
 /// Names the layout and the meaning of an engine's exact state. Count up whenever either changes.
-const EXACT_STATE: &str = concat!(env!("CARGO_PKG_VERSION"), "/1");
+const EXACT_STATE: &str = concat!(env!("CARGO_PKG_VERSION"), "/2");
 
 #[derive(Serialize, Deserialize)]
 pub struct Saved {
@@ -77,7 +77,7 @@ impl Saved {
 impl Simulation {
     pub(crate) async fn save(&mut self) -> Result<Saved> {
         self.check_whole()?;
-        let tally = self.core.read(self.course.kt).await?.tally;
+        let tally = self.read_core().await?.tally;
         self.bank_corners();
         let exact = match &self.core {
             Core::Cpu(engine) => Exact::Cpu(Box::new(engine.save())),
@@ -101,6 +101,8 @@ impl Simulation {
     /// Goes on from a saved simulation of a scene with these actions, on this GPU or else on the CPU engine.
     /// The flag says whether the run will be the same as an unbroken one, bit for bit.
     pub(crate) async fn restore(saved: Saved, actions: &[Timed], gpu: Option<&Gpu>) -> Result<(Self, bool)> {
+        let gpu = trusted(gpu).await?;
+        let gpu = gpu.as_ref();
         let Saved { world, motion, course, turns, corners, atoms, tracks, tally, .. } = saved;
         let actions = actions.iter().cloned().zip(turns).collect();
         let mut simulation = Self { actions, corners, tracks, ..Self::idle(world, motion, course) };

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Error, Result,
-    model::{Action, Atom, Drive, Kind, Ledger, MAX_KINDS, MAX_TRAILS, Model, Random, SIDES},
+    model::{Action, Atom, Bulk, Drive, Kind, Ledger, MAX_KINDS, MAX_TRAILS, Model, Random, SIDES, Scaling},
     scene::scatter::{self, Batch},
 };
 
@@ -22,6 +22,10 @@ pub struct World {
     /// What has been booked here and not by an engine.
     pub ledger: Ledger,
     pub rng: Random,
+}
+
+fn missing(what: &str, index: usize) -> Error {
+    Error::input(format!("an action names {what} {index}, and there is none"))
 }
 
 impl World {
@@ -47,20 +51,68 @@ impl World {
         outcome
     }
 
+    /// Applies an action, and books it.
     pub fn apply(&mut self, atoms: &mut Vec<Atom>, action: &Action) -> Result<()> {
-        let (applied, gain) = self.gain(atoms, |world, atoms| world.act(atoms, action));
-        match action {
-            Action::Add { .. } | Action::Remove { .. } | Action::Temperature { .. } | Action::Heat { .. } => {
-                self.ledger.heat += gain
+        let mut bulk = Bulk::of(&self.model, atoms);
+        if self.stirs(&bulk, action) {
+            let wanted = self.heating(&bulk, action)?;
+            for atom in atoms.iter_mut() {
+                let kind = *self.model.kind(atom);
+                atom.velocity += if kind.is_ball { DVec3::ZERO } else { self.gaussian() / kind.mass.sqrt() };
             }
-            _ => self.ledger.work += gain,
+            let gas = (wanted / Bulk::of(&self.model, atoms).gas_energy).sqrt();
+            Scaling { gas, balls: 1.0 }.apply(&self.model, atoms);
+            self.ledger.heat += wanted;
+        } else if action.is_bulk() {
+            self.apply_in_bulk(&mut bulk, action)?.apply(&self.model, atoms);
+        } else {
+            let (applied, gain) = self.gain(atoms, |world, atoms| world.change_atoms(atoms, action));
+            let is_heat = matches!(action, Action::Add { .. } | Action::Remove { .. });
+            *(if is_heat { &mut self.ledger.heat } else { &mut self.ledger.work }) += gain;
+            applied?;
         }
-        applied
+        Ok(())
     }
 
-    fn act(&mut self, atoms: &mut Vec<Atom>, action: &Action) -> Result<()> {
-        let missing =
-            |what: &str, index: usize| Error::input(format!("an action names {what} {index}, and there is none"));
+    /// Whether an action heats a gas at rest, which must first be given random velocities.
+    pub fn stirs(&self, bulk: &Bulk, action: &Action) -> bool {
+        matches!(action, Action::Temperature { .. } | Action::Heat { .. })
+            && bulk.gas_energy == 0.0
+            && self.gas_atoms() > 0
+    }
+
+    fn gas_atoms(&self) -> usize {
+        self.model.total(|kind| f64::from(!kind.is_ball)) as usize
+    }
+
+    /// The kinetic energy that an action leaves the gas with.
+    fn heating(&self, bulk: &Bulk, action: &Action) -> Result<f64> {
+        let wanted = match *action {
+            Action::Temperature { thermal_energy } => {
+                0.5 * self.model.container.freedom(self.gas_atoms()) as f64 * thermal_energy
+            }
+            Action::Heat { energy } => bulk.gas_energy + energy,
+            _ => bulk.gas_energy,
+        };
+        if wanted < 0.0 { Err(Error::input("an action takes more heat from the gas than it has")) } else { Ok(wanted) }
+    }
+
+    /// Applies and books an action that needs only the totals. Returns what the caller must do to the velocities.
+    pub fn apply_in_bulk(&mut self, bulk: &mut Bulk, action: &Action) -> Result<Scaling> {
+        let (before, height) = (*bulk, bulk.potential_energy(&self.model));
+        self.change_parts(action)?;
+        let scaling = match action {
+            Action::Reverse => Scaling { gas: -1.0, balls: -1.0 },
+            _ if bulk.gas_energy == 0.0 => Scaling::NONE,
+            _ => Scaling { gas: (self.heating(bulk, action)? / bulk.gas_energy).sqrt(), balls: 1.0 },
+        };
+        *bulk = bulk.scaled(scaling);
+        self.ledger.heat += bulk.gas_energy - before.gas_energy;
+        self.ledger.work += bulk.potential_energy(&self.model) - height;
+        Ok(scaling)
+    }
+
+    fn change_parts(&mut self, action: &Action) -> Result<()> {
         let (container, parts) = (self.model.container, &mut self.model.parts);
         let wall = |side: usize| container.sides().find(|&wall| wall == side).ok_or_else(|| missing("wall", side));
         match *action {
@@ -92,7 +144,14 @@ impl World {
             }
             Action::Gravity(gravity) => parts.gravity = gravity,
             Action::Restitution(restitution) => parts.restitution = restitution,
-            Action::Reverse => atoms.iter_mut().for_each(|atom| atom.velocity = -atom.velocity),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn change_atoms(&mut self, atoms: &mut Vec<Atom>, action: &Action) -> Result<()> {
+        let container = self.model.container;
+        match *action {
             Action::Nudge { atom, velocity } => {
                 // Balls that have stuck to others leave no gap in the list.
                 let stuck = self.model.kinds[..self.balls.len()].iter().filter(|kind| kind.count == 0).count();
@@ -102,11 +161,6 @@ impl World {
                 };
                 nudged.ok_or_else(|| missing("atom", atom))?.velocity += velocity;
             }
-            Action::Temperature { thermal_energy } => {
-                let gas = self.model.total(|kind| f64::from(!kind.is_ball)) as usize;
-                self.set_gas_energy(atoms, |_| 0.5 * container.freedom(gas) as f64 * thermal_energy)?;
-            }
-            Action::Heat { energy } => self.set_gas_energy(atoms, |before| before + energy)?,
             Action::Add { kind, count, thermal_energy, region } => {
                 let (first, mass) =
                     (atoms.len(), self.model.kinds.get(kind).ok_or_else(|| missing("kind", kind))?.mass);
@@ -135,6 +189,7 @@ impl World {
                 let kind = self.balls.get(ball).ok_or_else(|| missing("ball", ball))?[0];
                 self.burst(atoms, kind, fragments, speed)?;
             }
+            _ => {}
         }
         Ok(())
     }
@@ -142,24 +197,6 @@ impl World {
     fn gaussian(&mut self) -> DVec3 {
         let dimensions = self.model.container.dimensions;
         DVec3::from_array([0, 1, 2].map(|axis| if axis < dimensions { self.rng.0.sample(StandardNormal) } else { 0.0 }))
-    }
-
-    /// Scales the velocities of the gas. A gas at rest is first given random ones.
-    fn set_gas_energy(&mut self, atoms: &mut [Atom], wanted: impl Fn(f64) -> f64) -> Result<()> {
-        let mut gas: Vec<_> = atoms.iter_mut().filter(|atom| !self.model.kind(atom).is_ball).collect();
-        let energy =
-            |model: &Model, gas: &[&mut Atom]| gas.iter().map(|atom| model.kinetic_energy(&[**atom])).sum::<f64>();
-        let mut present = energy(&self.model, &gas);
-        let wanted = wanted(present);
-        if wanted < 0.0 {
-            return Err(Error::input("an action takes more heat from the gas than it has"));
-        }
-        if present == 0.0 {
-            gas.iter_mut().for_each(|atom| atom.velocity = self.gaussian() / self.model.kind(atom).mass.sqrt());
-            present = energy(&self.model, &gas);
-        }
-        gas.iter_mut().for_each(|atom| atom.velocity *= (wanted / present).sqrt());
-        Ok(())
     }
 
     fn remove(&mut self, atoms: &mut Vec<Atom>, mut gone: Vec<usize>) {

@@ -1,5 +1,7 @@
 //! Opens the window on a desktop.
 
+use std::sync::{Arc, atomic::Ordering};
+
 use eframe::UserEvent;
 use winit::{
     application::ApplicationHandler,
@@ -12,6 +14,7 @@ use super::{Origin, Viewer};
 use crate::{Engine, Error, Gpu, Result, run::Source};
 
 /// Passes events on to the window until its device is lost. Nothing can be drawn then, not even a message.
+/// It keeps the workers from submitting during any event in which the surface may be configured.
 struct Guard<App> {
     app: App,
     gpu: Gpu,
@@ -19,10 +22,18 @@ struct Guard<App> {
 
 impl<App: ApplicationHandler<UserEvent>> ApplicationHandler<UserEvent> for Guard<App> {
     fn window_event(&mut self, event_loop: &ActiveEventLoop, window: WindowId, event: WindowEvent) {
-        if self.gpu.check().is_ok() { self.app.window_event(event_loop, window, event) } else { event_loop.exit() }
+        let faults = &self.gpu.faults;
+        let configures = match event {
+            WindowEvent::Resized(_) | WindowEvent::ScaleFactorChanged { .. } => true,
+            WindowEvent::RedrawRequested => faults.is_surface_stale.swap(false, Ordering::Relaxed),
+            _ => false,
+        };
+        let _quiet = configures.then(|| faults.quiet.lock());
+        if faults.check().is_ok() { self.app.window_event(event_loop, window, event) } else { event_loop.exit() }
     }
 
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        let _quiet = self.gpu.faults.quiet.lock();
         self.app.resumed(event_loop);
     }
 
@@ -61,9 +72,15 @@ pub fn open(origin: Origin, engine: Engine) -> Result<()> {
     let gpu = pollster::block_on(Gpu::open_on(&instance, |offered| offered))?;
     let source = Source::load(&origin.name, &origin.overrides)?;
     let viewer = pollster::block_on(Viewer::start(&gpu, source, origin, engine))?;
+    let mut wgpu_options = super::sharing(instance, &gpu);
+    let (usual, faults) = (Arc::clone(&wgpu_options.on_surface_status), Arc::clone(&gpu.faults));
+    wgpu_options.on_surface_status = Arc::new(move |status| {
+        faults.is_surface_stale.store(true, Ordering::Relaxed);
+        usual(status)
+    });
     let options = eframe::NativeOptions {
         viewport: egui::ViewportBuilder::default().with_inner_size([1360.0, 800.0]).with_min_inner_size([640.0, 400.0]),
-        wgpu_options: super::sharing(instance, &gpu),
+        wgpu_options,
         dithering: false,
         ..Default::default()
     };
@@ -72,15 +89,12 @@ pub fn open(origin: Origin, engine: Engine) -> Result<()> {
         opened.set(true);
         Ok(Box::new(viewer))
     });
-    let mut guard = Guard { app: eframe::create_native("gasbox", options, create, &event_loop), gpu };
+    let mut guard = Guard { app: eframe::create_native("gasbox", options, create, &event_loop), gpu: gpu.clone() };
     // egui panics if the device is lost in the middle of a frame.
-    let ended = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| event_loop.run_app(&mut guard)));
-    guard
-        .gpu
-        .check()
-        .map_err(|fault| Error::Device(format!("the window had to close; start gasbox again ({fault})")))?;
-    ended
-        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        .map_err(|error| Error::NoWindow(error.to_string()))?;
+    let ended = gpu.faults.contain(|| event_loop.run_app(&mut guard)).map_err(|fault| match fault {
+        Error::Device(why) => Error::Device(format!("the window had to close; start gasbox again ({why})")),
+        other => other,
+    })?;
+    ended.map_err(|error| Error::NoWindow(error.to_string()))?;
     if opened.get() { Ok(()) } else { Err(Error::NoWindow("the adapter cannot draw on this display".into())) }
 }

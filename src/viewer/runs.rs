@@ -188,7 +188,7 @@ impl Runs {
         if self.panes.iter().any(|pane| pane.worker.is_busy()) {
             return;
         }
-        let seconds = std::mem::replace(&mut self.clock, Instant::now()).elapsed().as_secs_f64().min(LONGEST_FRAME);
+        let seconds = self.clock.elapsed().as_secs_f64().min(LONGEST_FRAME);
         let times = || self.all().into_iter().map(|live| live.now.time);
         let (earliest, latest) = (times().fold(f64::INFINITY, f64::min), times().fold(0.0, f64::max));
         // Two runs must be at one time to be changed alike, or to be compared while they are paused.
@@ -196,13 +196,17 @@ impl Runs {
         // If one falls behind, the other goes little further than it went last time.
         let progress = earliest - std::mem::replace(&mut self.earliest, earliest);
         let lead = if earliest < latest && progress > 0.0 { 1.5 * progress } else { f64::INFINITY };
+        let advance = time_speed.map(|speed| Request::Advance { to: earliest + (seconds * speed).min(lead), paddle });
+        // A drag asks anew in every frame, and the gas must still get its turn.
+        let is_dragged = self.is_obeying && self.waiting.len() == 1 && self.waiting[0].is_hands_on();
         let request = match must_meet {
             true => Some(Request::Advance { to: latest, paddle: None }),
-            false => self
-                .waiting
-                .pop_front()
-                .or(time_speed.map(|speed| Request::Advance { to: earliest + (seconds * speed).min(lead), paddle })),
+            false if is_dragged && advance.is_some() => advance,
+            false => self.waiting.pop_front().or(advance),
         };
+        if matches!(request, None | Some(Request::Advance { .. })) {
+            self.clock = Instant::now();
+        }
         self.is_restarting = matches!(request, Some(Request::Restart(..)));
         self.is_obeying = !matches!(request, None | Some(Request::Advance { .. }));
         let is_pair = self.panes.len() == 2;

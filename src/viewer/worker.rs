@@ -92,6 +92,7 @@ impl Running {
     pub async fn start(gpu: &Gpu, source: Source, engine: Engine) -> Result<Self> {
         check_drawable(gpu, source.scene().model().atoms())?;
         let (scene, mut simulation) = source.simulation(engine, Some(gpu)).await?;
+        simulation.prepare_for_changes();
         Ok(Self { run: Run::new(gpu, scene, &mut simulation).await?, simulation, framing: Duration::ZERO })
     }
 

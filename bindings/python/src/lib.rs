@@ -69,11 +69,17 @@ fn choose_adapter(py: Python, choice: &str) -> PyResult<()> {
     wait(py, async || gasbox::Gpu::choose_adapter(choice).await)
 }
 
+/// The verdict, as JSON.
+#[pyfunction]
+fn check(py: Python) -> PyResult<String> {
+    wait(py, async || Ok(serde_json::json!(gasbox::Gpu::open().await?.examine().await?).to_string()))
+}
+
 #[pymodule]
 mod _core {
     #[pymodule_export]
     use super::{
-        adapters, choose_adapter,
+        adapters, check, choose_adapter,
         run::run,
         scene::{Scene, scenes, text_of, toml_value},
         simulation::Simulation,

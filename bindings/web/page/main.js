@@ -21,6 +21,8 @@ const page = {
     }
   },
   fail(message, extra) {
+    // The first fault is the cause of any others.
+    if (canvas.hidden) return;
     document.getElementById("message").textContent = message;
     [main.hidden, canvas.hidden] = [false, true];
     if (extra) document.getElementById(extra).hidden = false;
@@ -32,6 +34,25 @@ async function show(file) {
   picker.value = "";
 }
 
+// A panic or an error that the window cannot catch stops it for good, so the page must speak for it.
+const stop = (why) => page.fail(`gasbox has stopped: ${why?.message ?? why}. Load the page again.`);
+addEventListener("error", (event) => stop(event.error ?? event.message));
+addEventListener("unhandledrejection", (event) => stop(event.reason));
+// wgpu panics on a GPUInternalError, and its message would be lost.
+if (navigator.gpu) {
+  const { requestDevice } = GPUAdapter.prototype;
+  GPUAdapter.prototype.requestDevice = async function (descriptor) {
+    const device = await requestDevice.call(this, descriptor);
+    device.addEventListener("uncapturederror", (event) => {
+      if (!(event.error instanceof GPUInternalError)) return;
+      event.stopImmediatePropagation();
+      stop(`the GPU failed (${event.error.message})`);
+      device.destroy();
+    });
+    return device;
+  };
+}
+
 addEventListener("hashchange", () => location.reload());
 if (!(await navigator.gpu?.requestAdapter())) {
   page.fail("This browser does not offer WebGPU, which gasbox computes and draws with.", "advice");
@@ -40,7 +61,7 @@ if (!(await navigator.gpu?.requestAdapter())) {
     const gasbox = await import("./gasbox.js");
     await gasbox.default();
     window.gasbox = await gasbox.Window.open(canvas, link, page);
-    main.hidden = true;
+    main.hidden = !canvas.hidden;
     canvas.focus();
     picker.addEventListener("change", () => show(picker.files[0]));
     canvas.addEventListener("drop", (event) => show(event.dataTransfer.files[0]));

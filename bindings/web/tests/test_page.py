@@ -142,3 +142,16 @@ def test_without_webgpu_it_says_what_to_do(page, site):
 def test_it_is_under_5_mb_compressed(root):
     sizes = {path.name: len(gzip.compress(path.read_bytes())) for path in (root / "target/site").iterdir()}
     assert 1e6 < sum(sizes.values()) < 5e6, json.dumps(sizes)
+
+
+def test_an_internal_error_of_the_gpu_is_a_message(page, site):
+    page.add_init_script("""
+        const { requestDevice } = GPUAdapter.prototype;
+        GPUAdapter.prototype.requestDevice = async function (...given) {
+            return window.device = await requestDevice.apply(this, given);
+        };""")
+    page.goto(site + "#engine=cpu&paused=true")
+    read(page)
+    error = "{ error: new GPUInternalError('out of registers') }"
+    page.evaluate(f"device.dispatchEvent(new GPUUncapturedErrorEvent('uncapturederror', {error}))")
+    expect(page.get_by_role("status")).to_contain_text("the GPU failed (out of registers)")

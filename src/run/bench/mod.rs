@@ -139,6 +139,11 @@ fn z_tolerance(from: &Reading, to: &Reading, z: f64) -> f64 {
 /// The row carries `name`.
 pub async fn time(name: &str, scene: &Scene, engine: Engine, gpu: Option<&Gpu>, duration: Duration) -> Result<Row> {
     let (model, flight) = (scene.model(), scene.flight_time());
+    if let (Some(gpu), Engine::Gpu) = (gpu, engine) {
+        // An adapter's first use would add its check to the time of the start.
+        gpu.verdict().await?;
+    }
+    let auto_takes_gpu = Engine::Auto.choose(scene, gpu).await?.0.is_some();
     let clock = Instant::now();
     let mut simulation = Simulation::with_gpu(scene, engine, gpu).await?;
     let start = simulation.read().await?;
@@ -171,7 +176,7 @@ pub async fn time(name: &str, scene: &Scene, engine: Engine, gpu: Option<&Gpu>, 
     Ok(Row {
         scene: name.into(),
         engine: simulation.engine(),
-        is_auto: Engine::Auto.choose(scene, gpu)?.0.is_some() == simulation.gpu().is_some(),
+        is_auto: auto_takes_gpu == simulation.gpu().is_some(),
         atoms: model.atoms(),
         packing: model.packing(),
         collisions_per_second: (to.tally.pair_collisions - from.tally.pair_collisions) as f64 / elapsed,

@@ -1,11 +1,11 @@
-//! Times one look of each measurement, and each writer and reader. Files stay in memory, so no disk is timed.
+//! Times one look of each measurement, each writer and reader, and actions. Files stay in memory, so no disk is timed.
 
 use std::io::Cursor;
 
 use glam::DVec3;
 use serde::Serialize;
 
-use super::{plain_gas, seconds};
+use super::{gas, plain_gas, seconds};
 use crate::{
     Engine, Error, Gpu, Result, Simulation,
     output::{self, Format, Frame},
@@ -60,5 +60,18 @@ pub async fn time_tasks(atoms: u64, engine: Engine, gpu: Option<&Gpu>) -> Result
             .map(|own| bytes = own)
     });
     time!("read checkpoint", Checkpoint::from_reader(&bytes[..]));
+
+    // The window needs a reading after each, so that is part of the wait.
+    let walled = gas(atoms, &["box.packing=0.003", "box.boundary=walls"])?;
+    let mut simulation = Simulation::with_gpu(&walled, engine, gpu).await?;
+    for (name, table) in [
+        ("heat", "{temperature=1.1}"),
+        ("move a wall", "{wall='x+',velocity=-0.1}"),
+        ("change gravity", "{gravity=[0,-0.001,0]}"),
+    ] {
+        for action in walled.parse_action(table)? {
+            time!(name, simulation.apply(&action).await.and(simulation.read().await));
+        }
+    }
     Ok(Tasks { engine: simulation.engine(), atoms, seconds: times })
 }

@@ -73,7 +73,7 @@ impl Wandering {
     pub fn plan(&mut self, span: f64) {
         self.lags.widen(step_for(self.stretch / LAGS as f64, span, LAGS / 2, usize::MAX));
         let tick = self.lags.step.min(self.safe_tick);
-        (self.looks, self.tick) = ((self.looks as f64 * self.tick / tick) as u64, tick);
+        (self.looks, self.tick) = (self.looks / ((tick / self.tick).round() as u64).max(1), tick);
     }
 
     pub fn is_sound(&self) -> bool {

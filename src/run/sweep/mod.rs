@@ -46,8 +46,10 @@ pub async fn share_out(scenes: &[&Scene], engine: Engine) -> Result<Shares> {
         Some(scene) => engine.open_gpu(scene).await?,
         None => None,
     };
-    let on_gpu: Vec<_> =
-        scenes.iter().map(|scene| Ok(own(scene).choose(scene, gpu.as_ref())?.0.is_some())).collect::<Result<_>>()?;
+    let mut on_gpu = Vec::new();
+    for scene in scenes {
+        on_gpu.push(own(scene).choose(scene, gpu.as_ref()).await?.0.is_some());
+    }
     let most_atoms = scenes.iter().map(|scene| scene.model().atoms()).max().unwrap_or(0);
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     Ok(Shares { on_gpu, gpu, cpu_runs: cores.min(crate::simulation::copies_that_fit(most_atoms)).max(1) })

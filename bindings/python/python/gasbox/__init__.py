@@ -4,12 +4,15 @@
 Values are in the scene's units, and a quantity may be text with a unit, such as "77 K".
 """
 
+import json
+from typing import Any
+
 from . import _core
 from ._run import Result, Speeds, run, sweep
 from ._scene import Scene
 from ._simulation import Simulation
 
-__all__ = ["Result", "Scene", "Simulation", "Speeds", "adapters", "choose_adapter", "run", "scenes", "sweep"]
+__all__ = ["Result", "Scene", "Simulation", "Speeds", "adapters", "check", "choose_adapter", "run", "scenes", "sweep"]
 __version__: str = _core.VERSION
 
 
@@ -21,6 +24,12 @@ def scenes() -> dict[str, str]:
 def adapters() -> list[str]:
     """A line about each graphics adapter of this machine."""
     return _core.adapters()
+
+
+def check() -> dict[str, Any]:
+    """Tests the graphics adapter anew, and returns what `gasbox check --json` prints."""
+    verdict: dict[str, Any] = json.loads(_core.check())
+    return verdict
 
 
 def choose_adapter(choice: int | str) -> None:

@@ -1,5 +1,5 @@
-// For tests: the events of one window in order of time, found by trying all pairs, with no grid and no relaxation.
-// `legs[i]` is atom i's present leg, and starts as its first. Each dispatch makes the next event.
+// The events of one window in order of time, found by trying all pairs, with no grid and no relaxation.
+// `replayed[i]` is atom i's present leg, and starts as its first. Each dispatch makes the next event.
 
 // Contacts on one tick go in order of their atoms' hashed ids, the lower one first. Walls go before all.
 fn rank(i: u32, partner: u32) -> vec2<u32> {
@@ -7,6 +7,8 @@ fn rank(i: u32, partner: u32) -> vec2<u32> {
     let hashes = vec2(hash(atoms[i].id), hash(atoms[partner].id));
     return vec2(min(hashes.x, hashes.y), max(hashes.x, hashes.y));
 }
+
+@group(0) @binding(14) var<storage, read_write> replayed: array<Leg>;
 
 var<workgroup> firsts: array<Hit, 256>;
 
@@ -17,9 +19,9 @@ fn serial(@builtin(local_invocation_index) i: u32) {
     var hit = Hit(end, NOBODY);
     if i < setup.atoms {
         let radius = kind_of(atoms[i].kind).radius;
-        hit = wall_hit(legs[i], radius, end);
+        hit = wall_hit(replayed[i], radius, end);
         for (var j = 0u; j < setup.atoms; j++) {
-            let tick = contact_tick(legs[i], legs[j], radius + kind_of(atoms[j].kind).radius);
+            let tick = contact_tick(replayed[i], replayed[j], radius + kind_of(atoms[j].kind).radius);
             if j != i && comes_first(Hit(tick, j), hit) { hit = Hit(tick, j); }
         }
     }
@@ -40,13 +42,13 @@ fn serial(@builtin(local_invocation_index) i: u32) {
     hit = firsts[a];
     if hit.partner != NOBODY {
         let b = select(hit.partner, a, is_wall(hit.partner));
-        let before = array(legs[a], legs[b]);
+        let before = array(replayed[a], replayed[b]);
         let own = array(kind_of(atoms[a].kind), kind_of(atoms[b].kind));
-        legs[a] = plain(bounce(before[0], atoms[a].id, own[0], before[1], own[1].mass, hit));
-        if b != a { legs[b] = plain(bounce(before[1], atoms[b].id, own[1], before[0], own[0].mass, Hit(hit.tick, a))); }
+        replayed[a] = plain(bounce(before[0], atoms[a].id, own[0], before[1], own[1].mass, hit));
+        if b != a { replayed[b] = plain(bounce(before[1], atoms[b].id, own[1], before[0], own[0].mass, Hit(hit.tick, a))); }
     }
     for (var k = 0u; k < setup.atoms; k++) {
-        let leg = in_laboratory(legs[k], control.horizon);
+        let leg = in_laboratory(replayed[k], control.horizon);
         moved[atoms[k].id] = Atom(leg.position, atoms[k].id, leg.velocity, atoms[k].kind);
     }
 }
