@@ -4,7 +4,7 @@
 
 use std::{f64::consts::PI, process::ExitCode};
 
-use gasbox::{Engine, Gpu, Overrides, Result, Scene, Simulation, Summary, measure::Average};
+use gasbox::{Engine, Gpu, Overrides, Result, Scene, Simulation, Summary, statistics::Average};
 
 const KLM: &str = "Kolafa, Labík and Malijevský 2004";
 const MAXWELL: &str = "Maxwell, less 1/2N for the fixed centre of mass";
@@ -378,6 +378,6 @@ fn main() -> Result<ExitCode> {
          | Value | Reference | CPU engine | GPU engine | Source |\n|---|---|---|---|---|\n{rows}",
         gpu.name()
     );
-    gasbox::output::write_whole(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/validation.md").as_ref(), text.as_bytes())?;
+    gasbox::formats::write_whole(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/validation.md").as_ref(), text.as_bytes())?;
     Ok(ExitCode::from(u8::from(faults > 0)))
 }

@@ -6,27 +6,37 @@
 #![doc = include_str!("../examples/helium.rs")]
 //! ```
 
+#![warn(missing_docs)]
+
+pub mod analysis;
+pub mod bench;
+pub mod compare;
 mod cpu;
 mod error;
 mod flight;
+pub mod formats;
+mod gases;
 mod gpu;
 mod grid;
-pub mod measure;
 pub mod model;
-pub mod output;
+pub mod palette;
+mod placement;
 pub mod render;
 pub mod run;
 pub mod scene;
 #[cfg(feature = "film")]
 pub mod show;
 mod simulation;
+pub mod statistics;
+pub mod sweep;
 pub mod theory;
 pub mod units;
 #[cfg(feature = "viewer")]
 pub mod viewer;
 
+pub use analysis::Summary;
 pub use error::{Error, InputError, Result};
 pub use gpu::{Gpu, Profile, Tuning};
-pub use run::{Summary, run};
+pub use run::run;
 pub use scene::{Overrides, Scene};
 pub use simulation::{Engine, Finding, Simulation, Speed, Test, Verdict};

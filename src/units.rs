@@ -6,9 +6,11 @@ pub const BOLTZMANN: f64 = 1.380649e-23;
 pub const DALTON: f64 = 1.660_539_068_92e-27;
 const ELECTRONVOLT: f64 = 1.602_176_634e-19;
 
+/// The system that a scene's values are in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Units {
+    /// Metres, kilograms, seconds and kelvins.
     #[default]
     Si,
     /// All numbers are bare, and Boltzmann's constant is 1.
@@ -18,13 +20,18 @@ pub enum Units {
 /// The units of a trajectory. Those of an SI scene are ASE's, which rounds metres to zero: Å, u, and the speed at
 /// which one u has half an eV.
 pub struct FileUnits {
+    /// As other programs know it.
     pub name: &'static str,
+    /// Its unit of length, in the scene's.
     pub length: f64,
+    /// Its unit of mass.
     pub mass: f64,
+    /// Its unit of speed.
     pub speed: f64,
 }
 
 impl FileUnits {
+    /// The one that goes with a scene's units.
     pub fn of(units: Units) -> Self {
         match units {
             Units::Si => {
@@ -35,28 +42,46 @@ impl FileUnits {
     }
 }
 
+/// What a value measures, which decides the units that it may be written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Quantity {
+    /// In m.
     Length,
+    /// In kg.
     Mass,
+    /// In s.
     Time,
+    /// In m/s.
     Speed,
+    /// In m/s².
     Acceleration,
+    /// In N.
     Force,
+    /// In m²/s.
     Diffusivity,
+    /// In W.
     Power,
+    /// In K.
     Temperature,
+    /// In J.
     Energy,
+    /// In Pa.
     Pressure,
     /// Pressure in 2D: force over length.
     Tension,
+    /// In kg m/s.
     Momentum,
+    /// In 1/s.
     Rate,
+    /// In m².
     Area,
+    /// In m³.
     Volume,
     /// Atoms in a unit of volume, and in 2D of area.
     Density,
+    /// In 1/m².
     AreaDensity,
+    /// It has no unit.
     Number,
 }
 
@@ -164,14 +189,17 @@ impl Quantity {
         }
     }
 
+    /// A volume, or an area in a flat scene.
     pub fn volume(dimensions: usize) -> Self {
         if dimensions == 3 { Self::Volume } else { Self::Area }
     }
 
+    /// Atoms in a unit of volume, or of area.
     pub fn density(dimensions: usize) -> Self {
         if dimensions == 3 { Self::Density } else { Self::AreaDensity }
     }
 
+    /// A force on an area, or on a length.
     pub fn pressure(dimensions: usize) -> Self {
         if dimensions == 3 { Self::Pressure } else { Self::Tension }
     }
@@ -192,6 +220,7 @@ pub fn split_unit(text: &str) -> Option<(f64, &str)> {
 }
 
 impl Units {
+    /// Boltzmann's constant.
     pub fn boltzmann(self) -> f64 {
         match self {
             Self::Si => BOLTZMANN,
@@ -224,6 +253,12 @@ impl Units {
             }
             Some(unit) if unit.quantity == quantity => unit,
             Some(unit) => return Err(format!("\"{text}\" is {}, not {name}: use {examples}", unit.quantity.facts().0)),
+            None if Self::miscased(&symbol, quantity) => {
+                return Err(format!(
+                    "\"{}\" is in the wrong case: that tells m, for milli, from M, for mega; for {name} use {examples}",
+                    rest.trim()
+                ));
+            }
             None => return Err(format!("unknown unit \"{}\" in \"{text}\": for {name} use {examples}", rest.trim())),
         };
         format!("{mantissa}e{}", exponent.saturating_add(unit.power))
@@ -232,6 +267,12 @@ impl Units {
             .ok()
             .filter(|value| value.is_finite())
             .ok_or_else(|| format!("\"{text}\" is too large"))
+    }
+
+    fn miscased(symbol: &str, quantity: Quantity) -> bool {
+        let lower = symbol.to_lowercase();
+        let spellings = [lower.replace("pa", "Pa"), lower.replace('j', "J"), lower.replace("n/", "N/"), lower];
+        spellings.iter().any(|own| Unit::named(own).is_some_and(|unit| unit.quantity == quantity))
     }
 
     /// The unit that bare values are in, for the header of a column: ` (Pa)`, ` (reduced)`, or nothing for a number.

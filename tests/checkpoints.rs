@@ -57,7 +57,7 @@ on_both_engines! {
             let (unbroken, until) = (finish(start(&scene, engine)), scene.until());
             let mut session = start(&scene, engine);
             // At the start, before and at the warm-up, at an action, and at the end.
-            for time in [0.0, 0.01 * until, scene.warm_up, 0.5 * until, 0.77 * until, until] {
+            for time in [0.0, 0.01 * until, scene.warm_up().unwrap_or(0.0), 0.5 * until, 0.77 * until, until] {
                 go_to(&mut session, time);
                 session = resumed(session, until, Engine::Auto);
                 assert!(session.is_exact == Some(true) && session.simulation.engine() == engine);
@@ -65,7 +65,7 @@ on_both_engines! {
             assert!(finish(session) == unbroken, "{}", scene.title);
 
             // A run that has ended, and is then made longer, twice.
-            let mut session = start(&scene.clone().with_until(&format!("{:?}", scene.warm_up + 0.013 * until)).unwrap(), engine);
+            let mut session = start(&scene.clone().with_until(&format!("{:?}", scene.warm_up().unwrap_or(0.0) + 0.013 * until)).unwrap(), engine);
             for end in [0.61 * until, until] {
                 go_to(&mut session, f64::INFINITY);
                 block_on(session.summary()).unwrap();
@@ -115,15 +115,19 @@ fn the_scenes_of_the_cpu_engine_alone_resume_too() {
 /// These were written by the release that brought each version of the format, and must never be written anew.
 #[test]
 fn checkpoints_of_every_format_still_open() {
-    for engine in ["cpu", "gpu"] {
-        let path = format!("{}/tests/stored/version-1-{engine}.gasbox", env!("CARGO_MANIFEST_DIR"));
+    for (name, atoms, collisions) in [("1-cpu", 41, 42), ("1-gpu", 41, 42), ("2-cpu", 38, 38)] {
+        let path = format!("{}/tests/stored/version-{name}.gasbox", env!("CARGO_MANIFEST_DIR"));
         assert_eq!(Checkpoint::read(Path::new(&path)).unwrap().time(), 2.0);
         for next in ["cpu", "gpu"] {
             let (end, later) =
                 (json(&["run", &path, "--engine", next]), json(&["run", &path, "--engine", next, "--until", "4"]));
-            assert_eq!((&end["atoms"], &end["pair_collisions"], &later["time"]), (&41.into(), &42.into(), &4.0.into()));
+            assert_eq!(
+                (&end["atoms"], &end["pair_collisions"], &later["time"]),
+                (&atoms.into(), &collisions.into(), &4.0.into())
+            );
             assert!(
-                later["pair_collisions"].as_u64() > Some(42) && later["energy_drift"].as_f64().unwrap().abs() < 1e-5
+                later["pair_collisions"].as_u64() > Some(collisions)
+                    && later["energy_drift"].as_f64().unwrap().abs() < 1e-5
             );
             assert!(later["curves"]["diffusion"]["mean_square_displacement"][1].as_f64() > Some(0.0));
         }

@@ -2,7 +2,7 @@
 
 use gasbox::{
     Engine, Scene,
-    run::compare::{Comparison, compare_starts, statistical_checks},
+    compare::{Comparison, compare_starts, statistical_checks},
 };
 use pollster::block_on;
 

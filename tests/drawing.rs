@@ -3,7 +3,8 @@
 use gasbox::{
     Engine,
     model::{SURFACES, Start},
-    render::{self, Camera, Picture, Renderer, Scenery, Trails, palette::DARK},
+    palette::DARK,
+    render::{self, Camera, Picture, Renderer, Scenery, Trails},
     scene::Coloring,
 };
 use glam::{UVec2, Vec2, Vec3};

@@ -15,8 +15,8 @@ fn a_written_scene_gives_the_same_start_to_the_last_bit() {
             let again = Scene::parse(&scene.to_toml(None), "again", &Overrides::default()).unwrap();
             assert!(again.start().unwrap() == scene.start().unwrap(), "{}", scene.title);
             assert_eq!(
-                (again.to_toml(None), again.until(), again.warm_up),
-                (scene.to_toml(None), scene.until(), scene.warm_up)
+                (again.to_toml(None), again.until(), again.warm_up()),
+                (scene.to_toml(None), scene.until(), scene.warm_up())
             );
         }
     }

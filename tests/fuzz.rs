@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use gasbox::{
     Engine, Overrides, Scene,
+    formats::AtomTable,
     run::{Checkpoint, Session, Source},
-    scene::AtomTable,
     units::{Quantity, Units},
 };
 use pollster::block_on;
@@ -75,7 +75,7 @@ pub fn quantities(cases: u64) {
             Units::Si.parse(&text, *quantity).map_or(true, |value| value.is_finite() && !text.contains(',')),
             "{text}"
         );
-        _ = format!("key={text}..{text}:3").parse::<gasbox::run::sweep::Variation>();
+        _ = format!("key={text}..{text}:3").parse::<gasbox::sweep::Variation>();
     }
 }
 

@@ -1,6 +1,6 @@
 //! Each built-in scene against its own theory.
 
-use gasbox::{Engine, Scene, run::Figure};
+use gasbox::{Engine, Scene, analysis::Figure};
 
 use crate::rig::*;
 
@@ -8,36 +8,28 @@ use crate::rig::*;
 pub const SLOW: [&str; 9] =
     ["piston", "isotherm", "carnot", "effusion", "atmosphere", "brownian", "conduction", "shock", "freezing"];
 
-/// How far from its theory a figure with no error bar may be, as a fraction.
-fn allowance(figure: &Figure) -> f64 {
-    match figure.name.as_str() {
-        // A wall at 1% of the thermal speed does about that much extra work. Chance adds 0.2% for a thousand atoms.
-        "final temperature" => 0.012,
-        // The same, and each of 500 atoms meets the piston some 30 times.
-        "work done on the gas" => 0.04,
-        // Each end is an eighth of the run, in which the temperature of 500 atoms is known to about 1.5%.
-        "PV at the end, over PV at the start" => 0.08,
-        // The law is good to 0.5%, and 45,000 hits each take a random share of energy, which adds 0.8%.
-        "final temperature, over the first" => 0.04,
-        // Heat makes even a crystal with no defects fall short of perfect order. A fluid has 0.4.
-        "hexagonal order at the end, and a perfect crystal's" => 0.2,
-        _ => 1e-4,
-    }
-}
-
 #[track_caller]
 pub fn follows_theory(scene: &Scene, engine: Engine) {
     let run = summary(scene, engine);
     assert!(run.energy_drift.abs() < 1e-5 && run.max_overlap < 1e-4, "{}: {run:?}", scene.title);
-    let without = |figure: &&Figure| figure.name.ends_with("order at the start") || figure.name.ends_with("at 58.00");
+    // Heats and works have no theory, and nor has a gas that was nudged.
+    let has_none = |figure: &&Figure| figure.theory == Err("") || figure.key == "reversal_share_1";
     assert!(!run.figures.is_empty());
-    for figure in run.figures.iter().filter(|figure| !without(figure)) {
+    for figure in run.figures.iter().filter(|figure| !has_none(figure)) {
         let (value, theory) =
             (figure.value.unwrap(), figure.theory.unwrap_or_else(|why| panic!("{}: {why}", scene.title)));
-        let tolerance = figure.error.map_or(allowance(figure) * theory.abs(), |error| 4.0 * error);
-        assert!(figure.error.is_none_or(|error| error < 0.15 * theory), "{}: {figure:?}", scene.title);
-        assert!((value - theory).abs() <= tolerance, "{}: {figure:?}", scene.title);
+        let error = figure.error.unwrap_or(0.0).hypot(figure.theory_error);
+        let off = if figure.bound.is_some() { (value - theory).max(0.0) } else { (value - theory).abs() };
+        let is_precise = figure.error.unwrap_or(0.0).max(figure.theory_error) < 0.15 * theory;
+        assert!(is_precise && off <= 4.0 * error, "{}: {figure:?}", scene.title);
     }
+}
+
+#[test]
+fn squeezed_disks_freeze_and_a_slow_engine_comes_near_carnots_limit() {
+    let order = values("freezing", &[]);
+    assert!(order[0] < 0.5 && order[1] > 0.8, "{order:?}");
+    assert!(values("carnot", &[])[0] > 0.4);
 }
 
 fn values(name: &str, settings: &[&str]) -> Vec<f64> {

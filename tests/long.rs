@@ -97,3 +97,9 @@ fn error_bars_are_honest_in_short_dense_and_heated_runs() {
         assert_honest(&coverage(name, settings, Engine::Cpu, seeds), seeds);
     }
 }
+
+#[test]
+#[ignore = "long"]
+fn the_theories_that_are_shown_hold_in_random_scenes() {
+    crate::random_scenes::theories_hold(525);
+}

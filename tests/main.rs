@@ -19,10 +19,13 @@ mod hit_for_hit;
 mod inelastic;
 mod lessons;
 mod long;
+mod losses;
 mod measurements;
 mod oracle;
+mod random_scenes;
 mod scale;
 mod scenes;
+mod settling;
 mod starts;
 mod sweeps;
 #[cfg(target_os = "linux")]

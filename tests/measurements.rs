@@ -1,6 +1,6 @@
 //! The measurements that a scene asks for, and whether error bars mean what they say.
 
-use gasbox::{Engine, Summary, measure::Column, run::Figure};
+use gasbox::{Engine, Summary, analysis::Figure, statistics::Column};
 use pollster::block_on;
 
 use crate::rig::*;
@@ -71,7 +71,7 @@ on_both_engines! {
         assert!((mean("flow_y") - 3.0).abs() < 0.01 && (mean("temperature") - 1.0).abs() < 0.02 && flowing.temperature.unwrap().value > 5.0);
         assert_eq!(flowing.measurements.len(), 3);
 
-        let air = summary(&scene("atmosphere", &["run={warm_up=500,until=1700,measure='profiles'}"]), engine);
+        let air = summary(&scene("atmosphere", &["run={warm_up=800,until=2000,measure='profiles'}"]), engine);
         let density = column(&air, "density");
         assert!(density.values[1] > 25.0 * density.values[30]);
         // The theory is an ideal gas's, and the packing at the floor is 0.007.

@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use gasbox::{
     Engine, Gpu, Overrides, Scene, Simulation, Summary,
-    measure::Average,
     model::{Atom, Container, Kind, Model, Reading, Start},
+    statistics::Average,
 };
 use glam::DVec3;
 use pollster::block_on;
@@ -174,7 +174,8 @@ impl Trial {
     #[track_caller]
     fn check_balance(&self, state: &State) {
         let (model, tally) = (self.simulation.model(), &state.reading.tally);
-        let is_plain = self.start.model.is_plain() && model.is_plain() && self.start.actions.is_empty();
+        let is_plain =
+            self.start.model.features().is_empty() && model.features().is_empty() && self.start.actions.is_empty();
         let tolerance = by_engine(self.simulation.engine(), 1e-10, if is_plain { 1e-6 } else { 1e-5 });
         let energy = |model: &Model, atoms: &[Atom]| {
             let own = |atom: &Atom| 0.5 * atom.velocity.length_squared() - model.parts.gravity.dot(atom.position);
@@ -218,7 +219,9 @@ impl Trial {
                 let place = a.position[axis] - container.origin[axis];
                 assert!((margin..=container.size[axis] - margin).contains(&place), "atom {i} is outside the box");
             }
-            assert!(!model.parts.blocks(a.position, radius, 2e-3 * radius), "atom {i} is inside a part");
+            let in_plate = model.parts.plates.iter().any(|plate| plate.blocks(a.position, radius, 2e-3 * radius));
+            let in_peg = model.parts.obstacles.iter().any(|peg| peg.blocks(a.position, radius, 2e-3 * radius));
+            assert!(!in_plate && !in_peg, "atom {i} is inside a part");
             for (j, b) in state.atoms[..i].iter().enumerate() {
                 let overlap =
                     1.0 - container.separation(a.position, b.position).length() / (radius + model.kind(b).radius);

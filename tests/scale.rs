@@ -1,6 +1,6 @@
 //! What only large runs meet: tiled starts, fetching ahead, and the adapter's limits.
 
-use gasbox::{Engine, Gpu, Simulation, measure, model::Start};
+use gasbox::{Engine, Gpu, Simulation, analysis, model::Start};
 use pollster::block_on;
 
 use crate::rig::*;
@@ -16,8 +16,8 @@ fn exact_run(start: &Start, gpu: Option<&Gpu>, time: f64) -> (Simulation, u64) {
         let before = simulation.read().await.unwrap();
         simulation.advance(time).await.unwrap();
         let (after, atoms) = (simulation.read().await.unwrap(), simulation.atoms().await.unwrap());
-        assert!(measure::energy_drift(&before, &after).abs() < 1e-7);
-        assert!(measure::max_overlap(&start.model, &atoms) < 1e-4);
+        assert!(after.drift_since(&before).abs() < 1e-7);
+        assert!(analysis::max_overlap(&start.model, &atoms) < 1e-4);
         (simulation, after.tally.pair_collisions)
     })
 }
@@ -47,12 +47,12 @@ fn a_large_gas_is_placed_whole_and_clear_in_any_box() {
     ] {
         let start = scene("fluid", &[&["gas.0.count=100003"], settings].concat()).start().unwrap();
         let (model, container) = (&start.model, start.model.container);
-        assert!(measure::max_overlap(model, &start.atoms) < 1e-12, "{settings:?}");
+        assert!(analysis::max_overlap(model, &start.atoms) < 1e-12, "{settings:?}");
         for atom in &start.atoms {
             let radius = model.kind(atom).radius;
             let clear = |side: usize| (atom.position[side / 2] - container.side(side)).abs() > radius - 1e-9;
             assert!(container.contains(atom.position) && container.sides().all(clear));
-            assert!(!model.parts.blocks(atom.position, radius, 0.0));
+            assert!(!model.parts.plates.iter().any(|plate| plate.blocks(atom.position, radius, 0.0)));
         }
         assert!(exact_run(&start, None, 0.01).1 > 1000);
     }

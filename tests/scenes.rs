@@ -14,7 +14,7 @@ fn assert_starts(settings: &[&str]) {
     let scene = scene("fluid", settings);
     let start = scene.start().unwrap_or_else(|error| panic!("{settings:?}: {error}"));
     let state = Trial::new(&start, Engine::Cpu).at(0.0);
-    assert_eq!(gasbox::measure::max_overlap(&start.model, &start.atoms), 0.0);
+    assert_eq!(gasbox::analysis::max_overlap(&start.model, &start.atoms), 0.0);
     assert_eq!(start.atoms.len(), scene.model().atoms());
     assert!((2.0 * state.reading.kinetic_energy / scene.model().freedom() as f64 - 1.0).abs() < 1e-12, "{settings:?}");
     assert!(scene.model().container.periodic_axes().all(|axis| state.reading.momentum[axis].abs() < 1e-10));

@@ -5,7 +5,7 @@ use crate::{
     rig::*,
 };
 
-fn column(text: &str, name: &str) -> Vec<String> {
+pub fn column(text: &str, name: &str) -> Vec<String> {
     let mut sheet = csv::Reader::from_reader(text.as_bytes());
     let place = sheet.headers().unwrap().iter().position(|own| own == name).expect(name);
     sheet.records().map(|row| row.unwrap()[place].into()).collect()

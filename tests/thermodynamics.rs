@@ -83,7 +83,7 @@ fn theory_is_dropped_where_its_conditions_fail() {
         ("box.packing=0.52", "densely"),
         ("box.boundary=walls", "near the walls"),
         (moving, "drifts"),
-        ("gas.0.lattice=fcc", "melt"),
+        ("gas.0.lattice=fcc", "forgotten its start"),
     ] {
         let run = summary(&scene("fluid", &[setting, "run.until=0.1"]), Engine::Cpu);
         assert!(run.pressure.unwrap().theory.unwrap_err().contains(reason), "{setting}");

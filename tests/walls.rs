@@ -41,7 +41,7 @@ on_both_engines! {
 
     fn a_thermal_wall_brings_the_gas_to_its_temperature_and_to_maxwells_law(engine) {
         for size in ["[9,9,9]", "[25,25]"] {
-            let run = summary(&written(&format!("box.size={size}\n{GAS}\nwall=[{{side='y-',temperature=3}},{{side='y+',temperature=3}}]\nrun={{warm_up=40,until=200}}")), engine);
+            let run = summary(&written(&format!("box.size={size}\n{GAS}\nwall=[{{side='y-',temperature=3}},{{side='y+',temperature=3}}]\nrun={{warm_up=40,until=400}}")), engine);
             assert_measures(run.temperature, 3.0, 0.0, 0.03);
             assert!(run.speeds[0].fit.unwrap().p_value > 1e-4 && run.energy_drift.abs() < 1e-5 && run.ledger.heat > 0.0);
         }
@@ -68,7 +68,7 @@ on_both_engines! {
     }
 
     fn a_light_piston_neither_heats_the_gas_nor_misleads_a_thermal_wall(engine) {
-        let scene = |wall: &str| written(&format!("box.size=[20,8]\ngas={{count=30,mass=1,radius=0.2,temperature=1}}\nwall={{side='x+',mass=10,load=0.2{wall}}}\nrun.until={}", by_engine(engine, 6000, 500)));
+        let scene = |wall: &str| written(&format!("box.size=[20,8]\ngas={{count=30,mass=1,radius=0.2,temperature=1}}\nwall={{side='x+',mass=10,load=0.2{wall}}}\nrun.until={}", by_engine(engine, 6000, 700)));
         let mut trial = Trial::new(&scene("").start().unwrap(), engine);
         let last = trial.at(scene("").until()).reading;
         let total = last.kinetic_energy + 5.0 * trial.simulation.model().parts.walls[1].velocity.powi(2) + 1.6 * last.container.size.x;

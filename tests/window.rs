@@ -3,7 +3,7 @@
 use eframe::egui::{self, Key, Pos2, accesskit::Role, vec2};
 use egui_kittest::{Harness, kittest::Queryable};
 use gasbox::{
-    Engine, Overrides, Scene, measure,
+    Engine, Overrides, Scene, analysis,
     model::{Model, Reading},
     run::Source,
     scene::{BUILT_IN, Plot},
@@ -197,7 +197,7 @@ on_both_engines! {
         play_until(&mut window, |window| model(window).parts.walls[1].velocity == 0.0);
         assert!((model(&window).container.size.x - inwards.x).abs() < 0.05e-9);
         let end = now(&window);
-        assert!(end.tally.ledger.dissipated > 0.0 && measure::energy_drift(&start, &end).abs() < by_engine(engine, 1e-12, 1e-5));
+        assert!(end.tally.ledger.dissipated > 0.0 && end.drift_since(&start).abs() < by_engine(engine, 1e-12, 1e-5));
     }
 
     fn a_step_goes_to_the_next_collision_and_a_click_follows_an_atom(engine) {
@@ -254,7 +254,7 @@ fn after_a_push_the_pressure_is_the_new_one_and_a_hot_wall_is_hotter() {
     let stopped = now(&window);
     play_until(&mut window, |window| now(window).tally.since(&stopped.tally).surface_collisions() > 50_000);
     let shown = window.query_all_by_label_contains(" kPa").next().unwrap().value().unwrap();
-    let expected = measure::Interval::between(&stopped, &now(&window)).pressure;
+    let expected = analysis::Interval::between(&stopped, &now(&window)).pressure;
     // Even independent hits would give it to 0.5%.
     assert!((1e3 * gasbox::units::split_unit(&shown).unwrap().0 / expected - 1.0).abs() < 0.02, "{shown}");
     click(&mut window, "hot");
@@ -410,4 +410,55 @@ fn a_lost_device_is_named() {
     _ = gpu.device.poll(wgpu::PollType::wait_indefinitely());
     window.run_steps(2);
     window.get_by_label_contains("the device was lost");
+}
+
+fn shows(window: &Window, text: &str) -> bool {
+    window.query_all_by_label_contains(text).next().is_some()
+}
+
+/// The text of a plot's CSV file.
+fn saved(window: &mut Window, plot: Plot) -> String {
+    let folder = Folder::new();
+    window.state_mut().look.plots = vec![plot];
+    settle(window);
+    click(window, "CSV");
+    fill(window, Role::TextInput, "File", &folder.path("plot"));
+    folder.text("plot.csv")
+}
+
+#[test]
+fn a_gas_behind_a_partition_has_the_volume_and_the_pressure_of_its_chamber() {
+    let mut window = open("expansion", Engine::Cpu);
+    assert!(shows(&window, "8000 nm³") && shows(&window, "NkT/V 517.7 kPa"));
+    play_until(&mut window, |window| model(window).parts.plates.iter().all(|plate| !plate.present));
+    assert!(shows(&window, "NkT/V 258.9 kPa"));
+}
+
+#[test]
+fn an_engine_shows_its_heats_and_its_efficiency() {
+    let mut window = open("carnot", Engine::Cpu);
+    slide(&mut window, "Time speed", 1.0);
+    play_until(&mut window, |window| shows(window, "Qh"));
+    assert!(["Qc", "efficiency", "at most 0.5"].iter().all(|text| shows(&window, text)) && !shows(&window, "Work in"));
+}
+
+#[test]
+fn the_window_draws_haffs_law_only_where_a_run_would_show_it() {
+    for (atoms, holds) in [("2500", true), ("20000", false)] {
+        let mut window = open("granular", Engine::Cpu);
+        type_atoms(&mut window, atoms);
+        play_until(&mut window, |window| time(window) > 2.0);
+        assert_eq!(saved(&mut window, Plot::Temperature).contains("Haff"), holds);
+    }
+}
+
+#[test]
+fn the_shares_of_each_gas_in_a_saved_histogram_add_up() {
+    let text = saved(&mut open("effusion", Engine::Cpu), Plot::Speeds);
+    let share = |line: &str| line.rsplit(',').next().unwrap().parse::<f64>().unwrap();
+    for gas in ["He,", "Ar,"] {
+        let sum: f64 = text.lines().filter(|line| line.starts_with(gas)).map(share).sum();
+        assert!((sum - 100.0).abs() < 0.5, "{text}");
+    }
+    assert!(text.lines().all(|line| !line.starts_with(',')), "{text}");
 }

@@ -1,6 +1,6 @@
 // Measures the gas at one tick of a solved window, and changes nothing: bounces so far, energy, momentum and speeds.
 
-const COUNTERS = PAGE;
+const COUNTERS = select(SPEEDS + SPEED_BINS, PAGE, MIXED || PARTS);
 
 @compute @workgroup_size(TELLERS)
 fn look(thread: Thread) {
@@ -13,6 +13,12 @@ fn look(thread: Thread) {
         let twice_energy = dot(momentum, atom.velocity);
         add_sum(ENERGY, 0.5 * twice_energy);
         if MIXED && kind.is_ball != 0u { add_sum(BALL_ENERGY, 0.5 * twice_energy); }
+        if MIXED { add_sum(SPECIES_ENERGY + DIGITS * kind.species, 0.5 * twice_energy); }
+        if PARTS && control.parts.plate_count > 0u {
+            let chamber = chamber_of(atom.position);
+            add_sum(CHAMBER_ENERGY + DIGITS * chamber, 0.5 * twice_energy);
+            atomicAdd(&tallies[CHAMBER_ATOMS + chamber], 1);
+        }
         note_speed(length(atom.velocity));
         add_vector(MOMENTUM, momentum);
         if WALLS {

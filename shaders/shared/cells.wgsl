@@ -15,11 +15,11 @@ fn cell_coordinates(position: vec3<u32>) -> vec3<f32> {
 
 fn cell_index(home: vec3<u32>, kind: u32) -> u32 {
     if MIXED && kind_of(kind).radius > setup.radius { return setup.giant_cell; }
-    let cell = clamp(vec3<i32>(cell_coordinates(home)), vec3(0), setup.cells - 1);
+    let cell = clamp(vec3<i32>(cell_coordinates(home)), vec3(0), setup.rows - 1) & setup.fold;
     return u32((cell.z * setup.cells.y + cell.y) * setup.cells.x + cell.x);
 }
 
-// The cells within reach of a point. On a periodic axis they may run past the end, and then wrap.
+// The cells within reach of a point. On a periodic or a folded axis they may run past the end, and then wrap.
 struct Block { low: vec3<i32>, high: vec3<i32> }
 
 fn block_around(center: vec3<u32>, reach: vec3<f32>) -> Block {
@@ -28,10 +28,10 @@ fn block_around(center: vec3<u32>, reach: vec3<f32>) -> Block {
     let periodic = setup.periodic != vec3(0u);
     var low = vec3<i32>(floor(middle - cells_in_reach));
     var high = vec3<i32>(floor(middle + cells_in_reach)) + 1;
-    low = select(clamp(low, vec3(0), setup.cells - 1), low, periodic);
-    high = select(clamp(high, vec3(1), setup.cells), high, periodic);
+    low = select(clamp(low, vec3(0), setup.rows - 1), low, periodic);
+    high = select(clamp(high, vec3(1), setup.rows), high, periodic);
     let extent = min(high - low, setup.cells);
-    low = select(low, low + setup.cells, low < vec3(0));
+    low = select(low, low + setup.rows, low < vec3(0)) & setup.fold;
     low = select(low, vec3(0), extent == setup.cells);
     return Block(low, low + extent);
 }

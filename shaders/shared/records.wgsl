@@ -30,19 +30,24 @@ const WALL_HEAT = 104u;
 const WALL_WORK = 152u;
 const DISSIPATED = 200u;
 const VIRIAL_TENSOR = 208u;
-const CLOCK = 256u;
-const ENERGY = 264u;
-const OUTFLOW = 272u;
-const MOMENTUM = 280u;
-const BALL_ENERGY = 304u;
-const SPEED_SUM = 312u;
-const KINETIC_TENSOR = 320u;
-const MASS_MOMENT = 368u;
-const TOP_SPEED = 392u; // the bits of the greatest, not a sum
-const SPEEDS = 400u;
+const SPECIES_PUSH = 256u;
+const CHAMBER_IMPULSE = 384u;
+const CLOCK = 512u;
+const ENERGY = 520u;
+const OUTFLOW = 528u;
+const MOMENTUM = 536u;
+const BALL_ENERGY = 560u;
+const SPEED_SUM = 568u;
+const KINETIC_TENSOR = 576u;
+const MASS_MOMENT = 624u;
+const TOP_SPEED = 648u; // the bits of the greatest, not a sum
+const SPEEDS = 656u;
 const SPEED_BINS = 41u;
 const BIN_WIDTH = 0.125;
-const PAGE = 1056u;
+const SPECIES_ENERGY = 1312u;
+const CHAMBER_ENERGY = 1440u;
+const CHAMBER_ATOMS = 1568u;
+const PAGE = 1584u;
 // A closer look lays out its own counters. Those of the slabs are the most.
 const SLABS = 32u;
 const SLAB_COUNTERS = 56u;
@@ -108,6 +113,10 @@ struct Setup {
     team: u32, // the most lanes that share a retrace
     team_threads: u32, // lanes are shared out until a round has about this many
     spare: vec2<u32>,
+    rows: vec3<i32>, // of cells across the box. For a cloud only `cells` of them are stored, which the others share
+    spare_x: u32,
+    fold: vec3<i32>, // masks a row to its place among those
+    spare_y: u32,
 }
 
 // What a closer look is to count. `low` and `high` are corners: of the box for slabs, and of the centres' region for pairs.

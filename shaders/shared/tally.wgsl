@@ -59,6 +59,15 @@ fn report_corners(i: u32, last: u32, seen: u32, began: f32) {
     }
 }
 
+fn chamber_of(position: vec3<u32>) -> u32 {
+    var chamber = 0u;
+    for (var k = 0u; k < control.parts.plate_count; k++) {
+        let plate = control.parts.plates[k];
+        chamber |= u32(position[plate.axis] > plate.center[plate.axis]) << (plate.surface - 6u);
+    }
+    return chamber;
+}
+
 fn book_wall_bounce(before: vec3<f32>, after: Leg, kind: Kind) {
     let mass = kind.mass;
     let surface = (after.partner - WALL) / 8u;
@@ -66,8 +75,11 @@ fn book_wall_bounce(before: vec3<f32>, after: Leg, kind: Kind) {
     let push = mass * (before - after.velocity)[face / 2u]; // on the surface, up the axis
     atomicAdd(&tallies[WALL_BOUNCES + surface], 1);
     if surface < 6u { add_sum(WALL_IMPULSE + DIGITS * surface, abs(push)); }
+    if MIXED && surface < 6u { add_sum(SPECIES_PUSH + DIGITS * kind.species, abs(push)); }
     if !PARTS { return; }
 
+    let chamber = CHAMBER_IMPULSE + DIGITS * chamber_of(in_laboratory(plain(after), after.tick & TICK_BITS).position);
+    if surface < 6u && control.parts.plate_count > 0u { add_sum(chamber, abs(push)); }
     let fallen = control.parts.gravity * (f32(after.tick & TICK_BITS) * tick_time);
     let gain = 0.5 * mass * dot(after.velocity - before, (after.velocity + fallen) + (before + fallen));
     let guarded = (after.tick & GUARDED) != 0u;
@@ -75,7 +87,10 @@ fn book_wall_bounce(before: vec3<f32>, after: Leg, kind: Kind) {
     if surface >= 6u {
         for (var k = 0u; k < control.parts.plate_count; k++) {
             let plate = control.parts.plates[k];
-            if plate.surface == surface && plate.axis == face / 2u { add_sum(WALL_IMPULSE + DIGITS * surface, push); }
+            if plate.surface == surface && plate.axis == face / 2u {
+                add_sum(WALL_IMPULSE + DIGITS * surface, push);
+                add_sum(chamber, abs(push));
+            }
         }
         if guarded || kind.restitution < 1.0 { add_sum(DISSIPATED, -gain); }
         return;
@@ -127,6 +142,7 @@ fn follow(i: u32, tick: u32, seen: u32, began: f32) -> Atom {
         if pair_bounces > 0 {
             atomicAdd(&tallies[PAIR_BOUNCES], pair_bounces);
             add_sum(VIRIAL, kind.radius * pair_impulse); // the partners add the rest of the contact distances
+            if MIXED && !WALLS { add_sum(SPECIES_PUSH + DIGITS * kind.species, kind.radius * pair_impulse); }
         }
     }
     leg = in_laboratory(plain(leg), tick);

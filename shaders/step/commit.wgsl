@@ -1,6 +1,6 @@
 // Moves every atom to the horizon, books its bounces and counts it into its new cell.
 
-const COUNTERS = CLOCK;
+const COUNTERS = select(SPECIES_PUSH, CLOCK, MIXED || PARTS);
 
 fn dragged(atom: Atom) -> vec3<f32> {
     let kind = kind_of(atom.kind);

@@ -5,8 +5,8 @@ use std::{num::NonZeroUsize, path::PathBuf, time::Duration};
 use clap::{Args, Parser, Subcommand, builder::TypedValueParser};
 use gasbox::{
     Engine, Overrides,
-    run::sweep::Variation,
     scene::parse_count,
+    sweep::Variation,
     units::{Quantity, Units},
 };
 

@@ -2,7 +2,7 @@
 
 use gasbox::{
     Engine, Error, Gpu, Overrides, Result, Scene,
-    run::bench::{Row, most_atoms, plain_gas, time, time_tasks, variants},
+    bench::{Row, most_atoms, plain_gas, time, time_growth, time_tasks, variants},
     units::{Units, grouped, significant},
 };
 use pollster::block_on;
@@ -75,7 +75,31 @@ fn tasks(args: &BenchArgs, engines: &[(Engine, Option<&Gpu>)]) -> Result<Outcome
     for (k, task) in columns[0].seconds.iter().enumerate() {
         table.row([task.0.into()].into_iter().chain(columns.iter().map(|own| milliseconds(own.seconds[k].1))));
     }
-    Ok(Outcome::either(args.json, &serde_json::json!({ "tasks": columns }), || table.to_string()))
+    let (mut jobs, scale) = (Vec::new(), columns[0].atoms as f64 / TASK_SIZES[0].unwrap_or(1) as f64);
+    for &(engine, gpu) in engines {
+        progress.set("timing", 1.0, || format!("larger jobs on the {}", name(engine)));
+        jobs.extend(block_on(time_growth(scale, gpu))?);
+    }
+    let mut growth = Table::headed(
+        "<<>>>>>",
+        ["more of", "engine", "count", "ms", "at 10 times that", "growth", "a collision, over plain"],
+    );
+    for job in &jobs {
+        let ([few, many], ratio) = (job.seconds, |own: f64| format!("× {}", significant(own, 2)));
+        let (count, over_plain) = (grouped(job.sizes[0] as u64), job.over_plain.map_or(String::new(), ratio));
+        growth.row([
+            job.name.into(),
+            name(job.engine).into(),
+            count,
+            milliseconds(few),
+            milliseconds(many),
+            ratio(many / few),
+            over_plain,
+        ]);
+    }
+    Ok(Outcome::either(args.json, &serde_json::json!({ "tasks": columns, "growth": jobs }), || {
+        format!("{table}\n{growth}")
+    }))
 }
 
 /// What to time on this GPU, or on the CPU engine if there is none.

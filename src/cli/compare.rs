@@ -2,12 +2,12 @@
 
 use gasbox::{
     Scene,
-    run::compare::{Comparison, HitForHit},
+    compare::{Comparison, HitForHit},
     units::{Quantity, grouped, significant},
 };
 
 use super::{
-    report::{self, with_error},
+    report::{self, Line},
     table::Table,
 };
 
@@ -22,8 +22,7 @@ pub fn text(scene: &Scene, comparison: &Comparison) -> String {
         let find = |summary: &gasbox::Summary| summary.averages().into_iter().find(|average| average.0 == check.name);
         let cells = match (check.name, find(cpu), find(gpu)) {
             (_, Some((_, name, quantity, Some(a))), Some((.., Some(b)))) => {
-                let ([a, theory], [b, _]) =
-                    (with_error(&a, scene.units, quantity), with_error(&b, scene.units, quantity));
+                let [[a, theory, _], [b, ..]] = [a, b].map(|own| Line::of_average(&own, quantity).cells(scene.units));
                 [name.into(), a, b, theory]
             }
             ("speeds", ..) => {
@@ -43,7 +42,7 @@ pub fn text(scene: &Scene, comparison: &Comparison) -> String {
         table.row(cells.into_iter().chain([verdict]));
     }
     for (a, b) in cpu.figures.iter().zip(&gpu.figures).filter(|(a, b)| a.name == b.name) {
-        let ([measured, theory], [other, _]) = (report::figure(a, scene.units), report::figure(b, scene.units));
+        let [[measured, theory, _], [other, ..]] = [a, b].map(|own| Line::of_figure(own).cells(scene.units));
         table.row([report::printable(&a.name), measured, other, theory]);
     }
     table.row(["deepest overlap".into(), significant(cpu.max_overlap, 2), significant(gpu.max_overlap, 2)]);

@@ -8,6 +8,7 @@ mod progress;
 mod render;
 mod report;
 mod run;
+mod signals;
 mod sweep;
 mod table;
 
@@ -28,11 +29,13 @@ use progress::Progress;
 struct Outcome {
     text: String,
     success: bool,
+    /// What cut it short, after it had found that much.
+    fault: Option<Error>,
 }
 
 impl Outcome {
     fn text(text: String) -> Self {
-        Self { text, success: true }
+        Self { text, success: true, fault: None }
     }
 
     /// `value` as JSON if that was asked for, and otherwise the text.
@@ -62,20 +65,31 @@ pub fn main() -> ExitCode {
             Command::Other(words) => Err(unknown_command(&words[0])),
         }
     });
-    match outcome.map(|outcome| (std::io::stdout().write_all(outcome.text.as_bytes()), outcome.success)) {
-        Ok((Err(error), _)) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+    match outcome.map(|outcome| (std::io::stdout().write_all(outcome.text.as_bytes()), outcome.success, outcome.fault))
+    {
+        Ok((Err(error), _, None)) if error.kind() != std::io::ErrorKind::BrokenPipe => {
             eprintln!("Error: cannot write the result: {error}");
             ExitCode::FAILURE
         }
-        Ok((_, success)) => ExitCode::from(u8::from(!success)),
-        Err(error) => {
+        Ok((_, success, None)) => ExitCode::from(u8::from(!success)),
+        Err(error) | Ok((_, _, Some(error))) => {
             let status = if matches!(error, Error::Input(_)) { 2 } else { 1 };
             // Unwrapped lines keep a message whole for scripts that search it.
             _ = miette::set_hook(Box::new(|_| Box::new(miette::MietteHandlerOpts::new().wrap_lines(false).build())));
-            eprintln!("Error: {:?}", miette::Report::new(error));
+            eprintln!("Error: {:?}", miette::Report::new(with_flags(error)));
             ExitCode::from(status)
         }
     }
+}
+
+/// Spells the library's options as the command line does.
+fn with_flags(mut error: Error) -> Error {
+    if let Error::Input(input) = &mut error {
+        for text in std::iter::once(&mut input.message).chain(&mut input.help) {
+            *text = text.replace("`overwrite`", "--overwrite");
+        }
+    }
+    error
 }
 
 fn unknown_command(word: &str) -> Error {
@@ -112,7 +126,7 @@ fn compare(args: &ReportArgs) -> Result<Outcome> {
     let scene = Source::load(&args.scene.scene, &args.scene.options.overrides())?.fresh()?;
     let gpu = block_on(Gpu::open())?;
     let progress = Progress::new(scene.units);
-    let comparison = block_on(gasbox::run::compare::compare(&scene, &gpu, |engine, event| match engine {
+    let comparison = block_on(gasbox::compare::compare(&scene, &gpu, |engine, event| match engine {
         Engine::Auto => progress.show("hit for hit", event),
         Engine::Cpu => progress.show("CPU engine", event),
         Engine::Gpu => progress.show("GPU engine", event),

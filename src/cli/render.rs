@@ -2,8 +2,8 @@
 
 use gasbox::{
     Error, Gpu, Result,
-    output::Video,
-    render::palette,
+    formats::Video,
+    palette,
     run::Source,
     scene::Plot,
     show::{Film, Framing, Look},
@@ -63,7 +63,7 @@ pub fn render(args: &RenderArgs) -> Result<Outcome> {
         let time = start + span * (f64::from(step) / steps.max(1.0));
         progress.set("drawing", f64::from(step) / steps.max(1.0), || scene.units.show(time, Quantity::Time));
         if step > 0 {
-            block_on(simulation.advance(time))?;
+            block_on(film.advance(&mut simulation, time))?;
             block_on(film.watch(&mut simulation, seconds / steps))?;
         }
         if !video.is_still() || step == steps as u32 {

@@ -2,9 +2,10 @@
 
 use gasbox::{
     Scene, Summary,
-    measure::{Average, Fit, SpeedHistogram},
+    analysis::{Bound, Figure},
     model::{BIN_WIDTH, Ledger},
-    run::Figure,
+    statistics::{Average, Fit, SpeedHistogram},
+    theory::Theory,
     units::{Quantity, Units, grouped, significant},
 };
 
@@ -39,42 +40,88 @@ pub fn heading(scene: &Scene) -> String {
     )
 }
 
-/// A value and its error, to the second digit of the error, and its theory to as many digits.
-pub fn with_error(average: &Average, units: Units, quantity: Quantity) -> [String; 2] {
-    let size = average.value.abs().max(average.error);
-    let (mut unit, mut symbol) = units.scale(size, quantity);
-    let magnitude = |value: f64| if value == 0.0 { 0.0 } else { value.abs().log10().floor() };
-    let power = magnitude(size / unit);
-    if !(-3.0..6.0).contains(&power) {
-        unit *= 10f64.powf(power);
-        symbol = format!("×1e{power} {symbol}");
-    }
-    let (value, error) = (average.value / unit, average.error / unit);
-    let most = (5.0 - magnitude(size / unit)).max(0.0);
-    let decimals = if error > 0.0 { (1.0 - magnitude(error)).clamp(0.0, most) } else { most } as usize;
-    let theory = average.theory.map_or("none".into(), |theory| format!("{:.decimals$} {symbol}", theory / unit));
-    let error =
-        if error > 0.5 * 0.1f64.powi(decimals as i32) { format!(" ± {error:.decimals$}") } else { String::new() };
-    [format!("{value:.decimals$}{error} {symbol}"), theory].map(|text| text.trim_end().into())
+/// One line of results.
+#[derive(Clone, Copy)]
+pub struct Line {
+    value: Option<f64>,
+    /// It is 0 for a value that is exact.
+    error: f64,
+    theory: Theory,
+    theory_error: f64,
+    bound: Option<Bound>,
+    ends: Option<[f64; 2]>,
+    is_too_short: bool,
+    quantity: Quantity,
 }
 
-/// The same for a figure.
-pub fn figure(figure: &Figure, units: Units) -> [String; 2] {
-    let average = Average {
-        value: figure.value.unwrap_or(0.0),
-        error: figure.error.unwrap_or(0.0),
-        theory: figure.theory,
-        theory_error: 0.0,
-        blocks: 0,
-    };
-    let whole = |value: f64| figure.quantity == Quantity::Number && value.fract() == 0.0;
-    let [measured, theory] = with_error(&average, units, figure.quantity);
-    match figure.value {
-        None => ["none".into(), figure.theory.map_or("none".into(), |theory| units.show(theory, figure.quantity))],
-        Some(value) if figure.error.is_none() && whole(value) && figure.theory.is_ok_and(whole) => {
-            [value, average.theory.unwrap_or(0.0)].map(|count| count.to_string())
+impl Line {
+    pub fn of_average(
+        &Average { value, error, theory, theory_error, ends, is_too_short, .. }: &Average,
+        quantity: Quantity,
+    ) -> Self {
+        Self { value: Some(value), error, theory, theory_error, bound: None, ends, is_too_short, quantity }
+    }
+
+    pub fn of_figure(&Figure { value, error, theory, theory_error, bound, quantity, .. }: &Figure) -> Self {
+        Self {
+            value,
+            error: error.unwrap_or(0.0),
+            theory,
+            theory_error,
+            bound,
+            ends: None,
+            is_too_short: false,
+            quantity,
         }
-        _ => [measured, theory],
+    }
+
+    /// What was measured, to the second digit of its error; its theory, to as many digits;
+    /// and how far apart the two are, by the numbers as they are shown.
+    pub fn cells(&self, units: Units) -> [String; 3] {
+        let size = self
+            .ends
+            .map_or(self.value.or(self.theory.ok()).unwrap_or(0.0).abs(), |ends| ends[0].abs().max(ends[1].abs()))
+            .max(self.error);
+        let (mut unit, mut symbol) = units.scale(size, self.quantity);
+        let magnitude = |value: f64| if value == 0.0 { 0.0 } else { value.abs().log10().floor() };
+        let power = magnitude(size / unit);
+        if !(-3.0..6.0).contains(&power) {
+            unit *= 10f64.powf(power);
+            symbol = format!("×1e{power} {symbol}");
+        }
+        let is_count = self.quantity == Quantity::Number
+            && self.error == 0.0
+            && self.value.iter().chain(&self.theory).all(|own| own.fract() == 0.0);
+        let most = if is_count { 0.0 } else { (5.0 - magnitude(size / unit)).max(0.0) };
+        let decimals = match self.ends {
+            Some(_) => (most - 3.0).max(0.0),
+            None if self.error > 0.0 => (1.0 - magnitude(self.error / unit)).clamp(0.0, most),
+            None => most,
+        } as usize;
+        let shown =
+            |value: f64| (value / unit * 10f64.powi(decimals as i32)).round() / 10f64.powi(decimals as i32) + 0.0;
+        let with_error = |value: f64, error: f64| {
+            let error = if shown(error) > 0.0 { format!(" ± {:.decimals$}", shown(error)) } else { String::new() };
+            format!("{:.decimals$}{error} {symbol}", shown(value)).trim_end().to_string()
+        };
+        let measured = match (self.ends, self.value) {
+            (Some([first, last]), _) => format!("from {:.decimals$} to {}", shown(first), with_error(last, 0.0)),
+            (_, Some(value)) => with_error(value, if self.is_too_short { 0.0 } else { self.error }),
+            _ => "none".into(),
+        };
+        let limit = self.bound.map_or("", |bound| if bound == Bound::Upper { "at most " } else { "at least " });
+        let theory = match self.theory {
+            Ok(theory) => format!("{limit}{}", with_error(theory, self.theory_error)),
+            Err(why) => if why.is_empty() { "" } else { "none" }.into(),
+        };
+        let combined = shown(self.error).hypot(shown(self.theory_error));
+        let difference = match (self.value, self.theory) {
+            (Some(value), Ok(theory)) if combined > 0.0 && self.bound.is_none() && !self.is_too_short => {
+                format!("{:+.1} σ", (shown(value) - shown(theory)) / combined)
+            }
+            _ => String::new(),
+        };
+        [measured, theory, difference]
     }
 }
 
@@ -85,42 +132,85 @@ pub fn engine_name(summary: &Summary) -> String {
 /// The scene's figures and the averages, each beside its theory.
 fn measurements(scene: &Scene, summary: &Summary) -> String {
     let figures = summary.figures.iter().chain(summary.measurements.iter().map(|own| &own.1));
-    let figures = figures
-        .map(|found| (printable(&found.name), figure(found, scene.units), found.value.zip(found.error), found.theory));
-    let averages = summary.averages().into_iter().filter_map(|(_, name, quantity, average)| {
-        let average = average?;
-        let sample = Some((average.value, average.error.hypot(average.theory_error)));
-        Some((name.into(), with_error(&average, scene.units, quantity), sample, average.theory))
-    });
+    let averages = summary
+        .averages()
+        .into_iter()
+        .filter_map(|(_, name, quantity, average)| Some((name.into(), Line::of_average(&average?, quantity))));
     let mut table = Table::headed("<<<<", ["", "measured", "theory", "difference"]);
-    let mut reasons: Vec<(&str, Vec<String>)> = Vec::new();
-    for (name, [measured, expected], sample, theory) in averages.chain(figures) {
-        let difference = match (sample, theory) {
-            (Some((value, error)), Ok(theory)) if error > 1e-6 * theory.abs() => {
-                format!("{:+.1} σ", (value - theory) / error)
-            }
-            _ => String::new(),
-        };
-        match (theory, reasons.iter_mut().find(|reason| Err(reason.0) == theory)) {
+    let (mut reasons, mut too_short): (Vec<(&str, Vec<String>)>, _) = (Vec::new(), Vec::new());
+    for (name, line) in averages.chain(figures.map(|own| (printable(&own.name), Line::of_figure(own)))) {
+        match (line.theory, reasons.iter_mut().find(|reason| Err(reason.0) == line.theory)) {
             (_, Some(reason)) => reason.1.push(name.clone()),
-            (Err(reason), None) => reasons.push((reason, vec![name.clone()])),
+            (Err(reason), None) if !reason.is_empty() => reasons.push((reason, vec![name.clone()])),
             _ => {}
         }
-        table.row([name, measured, expected, difference]);
+        too_short.extend((line.is_too_short && line.ends.is_none()).then(|| name.clone()));
+        table.row([name].into_iter().chain(line.cells(scene.units)));
     }
-    let notes = reasons.iter().map(|(reason, names)| format!("  No theory for {}: {reason}.\n", names.join(", ")));
-    if summary.temperature.is_some() || summary.figures.len() + summary.measurements.len() > 0 {
-        format!("{table}{}\n", notes.collect::<String>())
-    } else {
-        String::new()
+    let mut notes: String =
+        reasons.iter().map(|(reason, names)| format!("  No theory for {}: {reason}.\n", names.join(", "))).collect();
+    if !too_short.is_empty() {
+        notes += &format!("  No error for {}: the run is too short for so dense a gas.\n", too_short.join(", "));
     }
+    let has_lines = summary.temperature.is_some() || summary.figures.len() + summary.measurements.len() > 0;
+    if has_lines { format!("{table}{notes}\n{}", parts(summary)) } else { String::new() }
+}
+
+/// The species of a mixture, and the chambers of a box with partitions.
+fn parts(summary: &Summary) -> String {
+    let (units, dimensions) = (summary.units, summary.momentum.len());
+    let cells = |name: String, count: usize, temperature: Option<Average>, pressure: Option<Average>| {
+        let shown = |own: Option<Average>, quantity| {
+            own.map_or("none".into(), |own| Line::of_average(&own, quantity).cells(units)[0].clone())
+        };
+        [
+            name,
+            grouped(count as u64),
+            shown(temperature, Quantity::Temperature),
+            shown(pressure, Quantity::pressure(dimensions)),
+        ]
+    };
+    let mut species = Table::headed("<><<", ["species", "atoms", "temperature", "partial pressure"]);
+    summary
+        .species
+        .iter()
+        .for_each(|own| species.row(cells(printable(&own.name), own.count, own.temperature, own.pressure)));
+    let mut chambers = Table::headed("<><<<", ["chamber", "atoms", "temperature", "pressure", "volume"]);
+    for (k, own) in summary.chambers.iter().enumerate() {
+        chambers.row(
+            cells(k.to_string(), own.count, own.temperature, own.pressure)
+                .into_iter()
+                .chain([units.show(own.volume, Quantity::volume(dimensions))]),
+        );
+    }
+    let tables = [(summary.species.len(), species), (summary.chambers.len(), chambers)];
+    tables.into_iter().filter(|own| own.0 > 1).map(|own| format!("{}\n", own.1)).collect()
+}
+
+/// What was discarded, and what cut the run short.
+fn course(scene: &Scene, summary: &Summary) -> String {
+    let [from, to] = [summary.warm_up, summary.time].map(|time| scene.units.show(time, Quantity::Time));
+    let discarded = match (summary.found_warm_up, summary.unsettled) {
+        (false, _) => String::new(),
+        (_, None) if summary.warm_up == 0.0 => "The gas was steady from the start, so nothing was discarded.\n".into(),
+        (_, None) => format!("The time up to {from} was discarded, while the gas settled.\n"),
+        (_, Some(why)) => {
+            format!("Nothing was discarded, since the gas did not settle: {why}. A later --until gives it longer.\n")
+        }
+    };
+    let stopped = summary.stopped.map(|_| {
+        format!("The run STOPPED EARLY, at time {to} and a packing of {}.\n", significant(summary.packing, 4))
+    });
+    format!(
+        "Measured from time {from} to {to} by the {}\n{discarded}{}",
+        engine_name(summary),
+        stopped.unwrap_or_default()
+    )
 }
 
 pub fn summary(scene: &Scene, summary: &Summary) -> String {
     let units = scene.units;
-    let [from, to] = [summary.warm_up, summary.time].map(|time| units.show(time, Quantity::Time));
-    let mut text = format!("{}Measured from time {from} to {to} by the {}\n\n", heading(scene), engine_name(summary));
-
+    let mut text = format!("{}{}\n", heading(scene), course(scene, summary));
     text += &measurements(scene, summary);
 
     let vector = |values: &[f64], quantity| {
@@ -162,7 +252,9 @@ pub fn summary(scene: &Scene, summary: &Summary) -> String {
     }
     text += &table.to_string();
 
-    if !summary.walls.is_empty() && (!scene.model().is_plain() || scene.is_mechanics() || !scene.actions().is_empty()) {
+    if !summary.walls.is_empty()
+        && (!scene.model().features().is_empty() || scene.is_mechanics() || !scene.actions().is_empty())
+    {
         let mut table = Table::headed("<>>", ["wall", "hits", "mean force"]);
         for wall in &summary.walls {
             table.row([

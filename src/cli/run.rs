@@ -1,7 +1,5 @@
 //! `gasbox run`: one measured run, its files, and what Ctrl-C does to it.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use gasbox::{
     Engine, Error, Result,
     run::{Files, Recording, Session, Source},
@@ -9,9 +7,7 @@ use gasbox::{
 };
 use pollster::block_on;
 
-use super::{Outcome, args::RunArgs, progress::Progress, report};
-
-static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
+use super::{Outcome, args::RunArgs, progress::Progress, report, signals};
 
 pub fn run(args: &RunArgs) -> Result<Outcome> {
     let (name, options) = (&args.report.scene.scene, &args.report.scene.options);
@@ -30,28 +26,9 @@ pub fn run(args: &RunArgs) -> Result<Outcome> {
     measure(source, options.engine, files, args.report.json)
 }
 
-/// The first signal asks for a checkpoint, and a second one will not wait for that.
-fn catch_signals() {
-    let handler = || {
-        if IS_INTERRUPTED.swap(true, Ordering::Relaxed) {
-            std::process::exit(1)
-        }
-    };
-    // SAFETY: ignoring a signal runs no code.
-    #[cfg(unix)]
-    let ignore_hang_ups = || unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) };
-    #[cfg(unix)]
-    let is_under_nohup = ignore_hang_ups() == libc::SIG_IGN;
-    ctrlc::set_handler(handler).unwrap_or_else(|error| eprintln!("Ctrl-C will not write a checkpoint: {error}."));
-    #[cfg(unix)]
-    if is_under_nohup {
-        ignore_hang_ups();
-    }
-}
-
 pub fn measure(source: Source, engine: Engine, files: Files, json: bool) -> Result<Outcome> {
     if files.out.is_some() {
-        catch_signals();
+        signals::catch();
     }
     let mut recording = Recording::new(block_on(Session::new(source, engine))?, files.clone())?;
     let Session { scene, simulation, is_exact, .. } = &recording.session;
@@ -63,14 +40,20 @@ pub fn measure(source: Source, engine: Engine, files: Files, json: bool) -> Resu
         _ => {}
     }
     let progress = Progress::new(scene.units);
-    while !block_on(recording.step(|event| progress.show("running", event)))? {
-        if IS_INTERRUPTED.load(Ordering::Relaxed) {
-            drop(progress);
-            return interrupted(&mut recording, &files);
+    let stepped = loop {
+        match block_on(recording.step(|event| progress.show("running", event))) {
+            Ok(false) if !signals::was_interrupted() => {}
+            stepped => break stepped,
         }
-    }
-    let summary = block_on(recording.finish())?;
-    Ok(Outcome::either(json, &summary, || report::summary(&scene, &summary)))
+    };
+    drop(progress);
+    let (summary, fault) = match stepped {
+        Ok(false) => return interrupted(&mut recording, &files),
+        Ok(true) => (block_on(recording.finish())?, None),
+        Err(error @ Error::Output { .. }) => return Err(error),
+        Err(error) => (block_on(recording.abandon(&error))?, Some(error)),
+    };
+    Ok(Outcome { fault, ..Outcome::either(json, &summary, || report::summary(&scene, &summary)) })
 }
 
 fn interrupted(recording: &mut Recording, files: &Files) -> Result<Outcome> {
@@ -84,5 +67,5 @@ fn interrupted(recording: &mut Recording, files: &Files) -> Result<Outcome> {
     let options: String = options.map(|(option, path)| format!(" --{option} {}", quoted(path))).collect();
     let time = session.scene.units.show(session.simulation.time(), Quantity::Time);
     eprintln!("Stopped at time {time}. To go on:\n  gasbox run {}{options}", quoted(&checkpoint));
-    Ok(Outcome { text: String::new(), success: false })
+    Ok(Outcome { success: false, ..Outcome::text(String::new()) })
 }

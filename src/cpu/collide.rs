@@ -1,30 +1,8 @@
-//! Two-body physics in f64: when things meet, and what they do then.
+//! Two-body physics in f64: what two things do when they meet.
 
 use glam::DVec3;
 
-use super::surfaces::Surface;
-use crate::{
-    flight::Flight,
-    model::{Container, Parts, Tally},
-};
-
-/// How long until an atom in straight flight meets a still wall, and which.
-#[inline]
-pub fn next_wall(container: &Container, flight: &Flight, radius: f64) -> (f64, Surface) {
-    let mut first = (f64::INFINITY, 0);
-    for axis in (0..3).filter(|&axis| !container.periodic[axis]) {
-        let speed = flight.velocity[axis];
-        let up = speed > 0.0;
-        let turn = container.origin[axis] + [radius, container.size[axis] - radius][usize::from(up)];
-        let wait = (turn - flight.position[axis]) / speed;
-        first = std::hint::select_unpredictable(
-            (speed != 0.0) & (wait < first.0),
-            (wait, 2 * axis as u8 + u8::from(up)),
-            first,
-        );
-    }
-    (first.0, Surface::Flat { surface: first.1, face: first.1 })
-}
+use crate::model::{Parts, Tally};
 
 /// The speed at which two things part, and whether the guard against collapse had to raise it.
 /// `pressed` says that gravity would bring them together again.

@@ -6,6 +6,8 @@
 //! Methods take `PARTS`, which is false for a plain gas. Gravity and special surfaces then cost it nothing.
 
 mod collide;
+mod event;
+mod jam;
 mod lookahead;
 mod pairs;
 mod queue;
@@ -15,14 +17,14 @@ mod surfaces;
 
 use fearless_simd::{Level, Simd, dispatch};
 use glam::DVec3;
-use serde::{Deserialize, Serialize};
 
 use crate::{
     Error, Result,
     flight::Flight,
-    grid::{Face, Grid, Nearby, Site},
-    model::{Corner, Halt, Model, Random, Segment, Tally},
+    grid::{Barriers, Face, Grid, Nearby, Site},
+    model::{Corner, Halt, Model, Random, Segment, Tally, Track},
 };
+use event::{Event, Forecast, Partner};
 use queue::Queue;
 pub use saved::Saved;
 use surfaces::Surface;
@@ -32,26 +34,6 @@ const OCCUPANCY: f64 = 0.5;
 /// Events between two looks at the wall clock.
 const STRIDE: u64 = 1024;
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
-enum Partner {
-    /// With the count of its turns when the hit was predicted.
-    Atom {
-        id: u32,
-        turns: u32,
-    },
-    Surface(Surface),
-}
-
-/// What lies ahead of an atom.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-struct Forecast {
-    hit_time: f64,
-    partner: Partner,
-    /// Set if the atom leaves its cell before the hit.
-    exit: Option<Face>,
-    has_trail: bool,
-}
-
 pub struct CpuEngine {
     /// As it was at time `began`, but for obstacles that have vanished.
     pub model: Model,
@@ -60,6 +42,11 @@ pub struct CpuEngine {
     speed_limit: f64,
     rng: Random,
     grid: Grid,
+    barriers: Barriers,
+    /// Whether the virial is also booked by species.
+    splits_virial: bool,
+    /// One for each atom, while they are tracked.
+    pub tracks: Vec<Track>,
     forecasts: Vec<Forecast>,
     queue: Queue,
     nearby: Nearby,
@@ -91,10 +78,13 @@ impl CpuEngine {
         let mut engine = Self {
             model: model.clone(),
             began: time,
-            has_parts: !model.is_plain(),
+            has_parts: !model.features().is_empty(),
             speed_limit: segment.speed_limit,
             rng: Random::new(segment.seed),
-            grid: Grid::within(segment.frame, model, atoms, OCCUPANCY / segment.crowding),
+            grid: Grid::within(segment.frame, model, atoms, OCCUPANCY, segment.crowding),
+            barriers: Barriers::new(model),
+            splits_virial: model.species() > 1 && !model.container.has_walls(),
+            tracks: Vec::new(),
             forecasts: vec![idle; atoms.len()],
             queue: Queue::default(),
             nearby: Nearby::default(),
@@ -130,11 +120,17 @@ impl CpuEngine {
 
     /// Runs up to time `until`, or stops short of it as `halt` says, or when two balls stick.
     pub fn advance(&mut self, until: f64, halt: Halt) -> Result<()> {
+        // Balls that touch at the start bounce just after it, so that a look at the start finds nothing booked.
+        if until <= self.began {
+            return Ok(());
+        }
         // The event loop is compiled for each set of vector instructions. All give the same bits.
-        dispatch!(Level::new(), simd => match self.has_parts {
+        let outcome = dispatch!(Level::new(), simd => match self.has_parts {
             true => self.run::<true>(simd, until, halt),
             false => self.run::<false>(simd, until, halt),
-        })
+        });
+        self.time = self.time.max(self.epoch + self.now);
+        outcome
     }
 
     #[inline(always)]
@@ -155,11 +151,10 @@ impl CpuEngine {
             }
             self.events += 1;
             if self.events == epoch_events {
-                self.end_epoch()?;
+                self.end_epoch(i)?;
             }
             let was_hit = halt.hits.is_some_and(|hits| Some(hits(&self.tally)) != hits_before);
             if was_hit || (self.events.is_multiple_of(STRIDE) && halt.is_late()) || (PARTS && self.stuck.is_some()) {
-                self.time = self.time.max(self.epoch + self.now);
                 return Ok(());
             }
         }
@@ -167,18 +162,16 @@ impl CpuEngine {
 
     #[inline(always)]
     fn handle_event<const PARTS: bool>(&mut self, simd: impl Simd, i: usize) {
-        let Forecast { partner, exit, .. } = self.forecasts[i];
-        match (exit, partner) {
-            (Some(face), _) => self.grid.cross(i, face),
-            (None, Partner::Atom { id, turns }) if self.grid.sites[id as usize].turns == turns => {
-                self.hit_pair::<PARTS>(i, id as usize);
-                let time = self.predict::<PARTS>(simd, id as usize, None);
-                self.queue.set(id as usize, time);
+        let exit = self.forecasts[i].exit;
+        match self.forecasts[i].event(&self.grid, &self.model.parts) {
+            Event::Crossing(face) => self.grid.cross(i, face),
+            Event::Collision(j) => {
+                self.hit_pair::<PARTS>(i, j);
+                let time = self.predict::<PARTS>(simd, j, None);
+                self.queue.set(j, time);
             }
-            (None, Partner::Surface(Surface::Obstacle(peg)))
-                if !self.model.parts.obstacles[usize::from(peg)].present => {}
-            (None, Partner::Surface(surface)) => self.hit_surface::<PARTS>(i, surface),
-            (None, Partner::Atom { .. }) => {}
+            Event::Bounce(surface) => self.hit_surface::<PARTS>(i, surface),
+            Event::Miss => {}
         }
         let time = self.predict::<PARTS>(simd, i, exit);
         self.queue.set(i, time);
@@ -206,8 +199,8 @@ impl CpuEngine {
         let mut forecast = self.forecasts[i];
         if entered.is_none() {
             let (wait, surface) = match PARTS {
-                true => surfaces::next(&self.model, self.epoch - self.began + now, me, radius),
-                false => collide::next_wall(&self.model.container, &me, radius),
+                true => surfaces::next(&self.model, &self.barriers, self.epoch - self.began + now, me, radius),
+                false => surfaces::next_wall(&self.model.container, &me, radius),
             };
             (forecast.hit_time, forecast.partner) = (now + wait.max(0.0), Partner::Surface(surface));
         }
@@ -250,9 +243,13 @@ impl CpuEngine {
         let r = self.grid.container.separation(a.position, b.position);
         let masses = kinds.map(|kind| kind.mass);
         let velocities = collide::bounce(r, [a.velocity, b.velocity], masses, &self.model.parts, &mut self.tally);
+        let virial = || masses[0] * (a.velocity - velocities[0]).dot(r);
         if self.wants_stress {
-            let impulse = masses[0] * (a.velocity - velocities[0]).dot(r);
-            crate::model::add_outer(&mut self.tally.virial_tensor, r, impulse / r.length_squared());
+            crate::model::add_outer(&mut self.tally.virial_tensor, r, virial() / r.length_squared());
+        }
+        if self.splits_virial {
+            let impulse = virial() / (kinds[0].radius + kinds[1].radius);
+            kinds.iter().for_each(|kind| self.tally.species_push[kind.species] += kind.radius * impulse);
         }
         self.turn(i, Flight { velocity: velocities[0], ..a });
         self.turn(j, Flight { velocity: velocities[1], ..b });
@@ -272,14 +269,8 @@ impl CpuEngine {
         256 * self.forecasts.len() as u64 + 16_384
     }
 
-    fn end_epoch(&mut self) -> Result<()> {
-        // An epoch gives each atom hundreds of events, and even a row of touching balls needs only one for each ball.
-        let radius = self.model.range(|kind| kind.radius).map_or(0.0, |range| range.0);
-        self.stalls = if self.now * self.top_speed() < 1e-6 * radius { self.stalls + 1 } else { 0 };
-        let longest_row = (self.model.container.size.length() / radius).min(self.forecasts.len() as f64);
-        if self.stalls as f64 > longest_row / 64.0 {
-            return Err(Error::Jammed);
-        }
+    fn end_epoch(&mut self, last: usize) -> Result<()> {
+        self.watch_for_jam(last)?;
         self.begin_epoch();
         Ok(())
     }

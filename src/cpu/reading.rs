@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::CpuEngine;
-use crate::model::{Atom, BIN_WIDTH, Model, Reading, SPEED_BINS, add_outer};
+use crate::model::{Atom, BIN_WIDTH, CHAMBERS, Chamber, Group, Model, Reading, SPEED_BINS, add_outer};
 
 impl CpuEngine {
     /// The totals, with speeds binned by the thermal energy `kt`.
@@ -11,6 +11,8 @@ impl CpuEngine {
         let Model { container, kinds, parts } = &self.model;
         let speeds = vec![[0; SPEED_BINS]; self.model.species()];
         let mut reading = Reading { time: self.time, tally: self.tally, speeds, ..Reading::default() };
+        reading.species = vec![Group::default(); reading.speeds.len()];
+        reading.chambers = vec![Chamber::default(); parts.partitions().next().map_or(0, |_| CHAMBERS)];
         let (per_kt, middle) = (1.0 / (kt * BIN_WIDTH * BIN_WIDTH), container.origin + 0.5 * container.size);
         let has_walls = container.has_walls();
         for site in &self.grid.sites {
@@ -24,9 +26,13 @@ impl CpuEngine {
                 reading.outflow += kind.mass * DVec3::select(walled, towards, DVec3::ZERO).element_sum();
                 reading.potential_energy -= kind.mass * parts.gravity.dot(flight.position);
                 velocity = flight.velocity;
+                if let Some(Chamber { gas, .. }) = reading.chambers.get_mut(parts.chamber_of(flight.position)) {
+                    (gas.atoms, gas.energy) = (gas.atoms + 1, gas.energy + 0.5 * kind.mass * velocity.length_squared());
+                }
             }
             let twice_energy = kind.mass * velocity.length_squared();
             reading.kinetic_energy += 0.5 * twice_energy;
+            reading.species[kind.species].energy += 0.5 * twice_energy;
             reading.momentum += kind.mass * velocity;
             reading.speeds[kind.species][((twice_energy * per_kt).sqrt() as u32 as usize).min(SPEED_BINS - 1)] += 1;
             if self.wants_stress {

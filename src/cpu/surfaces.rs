@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::collide::rebound;
 use crate::{
     flight::Flight,
-    model::{self, Kind, Model, Plate, Tally, Wall},
+    grid::Barriers,
+    model::{self, Container, Kind, Model, Plate, Tally, Wall},
 };
 
 /// An atom may be this many radii into a plate through rounding alone.
@@ -24,8 +25,26 @@ pub enum Surface {
     Obstacle(u16),
 }
 
+/// How long until an atom in straight flight meets a still wall, and which.
+#[inline]
+pub fn next_wall(container: &Container, flight: &Flight, radius: f64) -> (f64, Surface) {
+    let mut first = (f64::INFINITY, 0);
+    for axis in (0..3).filter(|&axis| !container.periodic[axis]) {
+        let speed = flight.velocity[axis];
+        let up = speed > 0.0;
+        let turn = container.origin[axis] + [radius, container.size[axis] - radius][usize::from(up)];
+        let wait = (turn - flight.position[axis]) / speed;
+        first = std::hint::select_unpredictable(
+            (speed != 0.0) & (wait < first.0),
+            (wait, 2 * axis as u8 + u8::from(up)),
+            first,
+        );
+    }
+    (first.0, Surface::Flat { surface: first.1, face: first.1 })
+}
+
 /// How long until an atom meets a surface, and which. The model's walls and paddles have been moving for `age`.
-pub fn next(model: &Model, age: f64, flight: Flight, radius: f64) -> (f64, Surface) {
+pub fn next(model: &Model, barriers: &Barriers, age: f64, flight: Flight, radius: f64) -> (f64, Surface) {
     let mut first = (f64::INFINITY, Surface::Flat { surface: 0, face: 0 });
     for side in model.container.sides() {
         let (axis, face, speed) = (side / 2, side as u8, model.parts.walls[side].velocity);
@@ -46,15 +65,9 @@ pub fn next(model: &Model, age: f64, flight: Flight, radius: f64) -> (f64, Surfa
         }
     }
     // Scenes with obstacles have walls all round, so an atom with no wall ahead is at rest.
-    for (index, peg) in (0..).zip(&model.parts.obstacles).filter(|(_, peg)| peg.present) {
-        let relative = Flight { position: flight.position - peg.position, ..flight };
-        if let Some(wait) =
-            first.0.is_finite().then(|| relative.wait_for_sphere(radius + peg.radius, first.0)).flatten()
-        {
-            first = (wait, Surface::Obstacle(index));
-        }
-    }
-    first
+    let has_pegs = first.0.is_finite() && !model.parts.obstacles.is_empty();
+    let peg = has_pegs.then(|| barriers.first_hit(&model.parts, flight, radius, first.0)).flatten();
+    peg.map_or(first, |(wait, index)| (wait, Surface::Obstacle(index)))
 }
 
 /// An atom is in a plate if it is within a radius of its plane, and not clear of its edge.
@@ -126,12 +139,13 @@ pub fn bounce(
         Surface::Flat { surface, face } => {
             let surface = usize::from(surface);
             tally.wall_collisions[surface] += 1;
-            tally.wall_impulse[surface] += match surface.checked_sub(6) {
-                None => impulse,
-                Some(plate) => {
-                    impulse * model::outward(face.into()) * f64::from(usize::from(face / 2) == parts.plates[plate].axis)
-                }
-            };
+            let plate = surface.checked_sub(6).map(|plate| &parts.plates[plate]);
+            let across = impulse * f64::from(plate.is_none_or(|plate| usize::from(face / 2) == plate.axis));
+            tally.wall_impulse[surface] += plate.map_or(across, |_| across * model::outward(face.into()));
+            tally.species_push[kind.species] += plate.map_or(impulse, |_| 0.0);
+            if parts.partitions().next().is_some() && plate.is_none_or(|plate| !plate.is_paddle) {
+                tally.chamber_impulse[parts.chamber_of(flight.position)] += across;
+            }
             tally.wall_work.get_mut(surface).into_iter().for_each(|total| *total += work);
             if wall.thermal_energy.is_some() {
                 tally.wall_heat[surface] += gain - work;

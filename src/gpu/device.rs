@@ -14,8 +14,11 @@ use crate::{Error, Result};
 /// A graphics adapter, open for use. Clones share it, and with it every shader that has been compiled.
 #[derive(Clone)]
 pub struct Gpu {
+    /// The GPU, or the software driver.
     pub adapter: wgpu::Adapter,
+    /// It, opened.
     pub device: wgpu::Device,
+    /// Where its work is sent.
     pub queue: wgpu::Queue,
     pub(crate) tuning: Tuning,
     /// By the address of their stage.
@@ -69,6 +72,7 @@ impl Gpu {
         self.device.features().contains(wgpu::Features::SUBGROUP)
     }
 
+    /// As its driver gives it.
     pub fn name(&self) -> String {
         // A browser keeps the name to itself.
         Some(self.adapter.get_info().name).filter(|name| !name.is_empty()).unwrap_or("the browser's adapter".into())

@@ -9,8 +9,9 @@ use super::{
     shaders::Variant,
 };
 use crate::{
-    Error, Result, grid,
-    model::{Container, MAX_TRAILS, Model, ball_volume},
+    Error, Result,
+    grid::{self, Cells},
+    model::{Container, Crowding, MAX_TRAILS, Model, ball_volume},
     units::significant,
 };
 
@@ -87,9 +88,9 @@ fn best_leash(model: &Model, packing: f64, radius: f64) -> f64 {
 }
 
 impl Layout {
-    /// `container` is the frame, and `crowding` is how many times denser the gas is than it would be if it filled that.
+    /// `container` is the frame, which the gas fills as unevenly as `crowding` says.
     /// No buffer takes more than `buffer` bytes, if that can be helped.
-    pub fn new(model: &Model, container: &Container, crowding: f64, buffer: u64, tuning: &Tuning) -> Result<Self> {
+    pub fn new(model: &Model, container: &Container, crowding: Crowding, buffer: u64, tuning: &Tuning) -> Result<Self> {
         if let Some(part) = model.cpu_only_part() {
             return Err(Error::input(format!("the scene has {part}, which only the CPU engine has")));
         }
@@ -98,7 +99,7 @@ impl Layout {
         let (smallest, largest) = model.range(|kind| kind.radius).unwrap_or((scale.length / 4.0, scale.length / 4.0));
         let radius = grid::ordinary_radius(model).max(smallest);
         check_precision(model, container, smallest)?;
-        let packing = model.packing() * crowding * model.container.volume() / container.volume();
+        let packing = model.packing() * crowding.factor * model.container.volume() / container.volume();
         let thin = packing < THIN_PACKING;
 
         // Two legs that meet start at most a diameter and four ranges apart, and the nearest image must be theirs.
@@ -123,11 +124,14 @@ impl Layout {
         let reach = 2.0 * (radius + leash) + slack;
         // The search along a thin gas's flight spans fewer rows of cells if they are wider.
         let (widening, most_slices) = if thin { (1.35, 7.0) } else { (1.0, 3.0) };
-        let mut cells = grid::cell_counts(container, widening * reach, n as f64);
+        let mut grid = Cells::new(container, widening * reach, n as f64, crowding);
         // A row of cells is searched as one run, so narrower cells along it trim the run and cost no more loads.
-        let spare = (n as f64 / f64::from(cells.element_product())).min(most_slices);
-        cells.x = ((f64::from(cells.x) * spare) as i32).clamp(cells.x, cells.x.max(32_000));
-        let width = container.size / cells.as_dvec3();
+        if grid.rows == grid.stored {
+            let spare = (n as f64 / f64::from(grid.rows.element_product())).min(most_slices);
+            grid.rows.x = ((f64::from(grid.rows.x) * spare) as i32).clamp(grid.rows.x, grid.rows.x.max(32_000));
+            grid.stored = grid.rows;
+        }
+        let (cells, width) = (grid.stored, container.size / grid.rows.as_dvec3());
         let volume = ball_volume(1.0, container.dimensions);
         let within =
             |reach: f64| n as f64 * (volume * reach.powi(container.dimensions as i32) / container.volume()).min(1.0);
@@ -178,7 +182,7 @@ impl Layout {
                 .as_vec3()
                 .into(),
             leash: (leash / scale.length) as f32,
-            cells_per_step: (cells.as_dvec3() / steps(container)).as_vec3().into(),
+            cells_per_step: (grid.rows.as_dvec3() / steps(container)).as_vec3().into(),
             radius: (radius / scale.length) as f32,
             cells: cells.into(),
             giant_cell: giant_cell as u32,
@@ -206,6 +210,10 @@ impl Layout {
             team: tuning.team,
             team_threads: tuning.team_threads,
             spare: [0; 2],
+            rows: grid.rows.into(),
+            spare_x: 0,
+            fold: grid.mask().into(),
+            spare_y: 0,
         };
         let bytes = Bytes {
             atoms: n * size_of::<records::Atom>() as u64,
@@ -221,7 +229,7 @@ impl Layout {
             mixed: !alike,
             narrow: period != DVec3::ZERO,
             thin,
-            parts: !model.is_plain(),
+            parts: !model.features().is_empty(),
         };
         Ok(Self { setup, variant, slices: slices as u32, bytes })
     }

@@ -7,11 +7,11 @@ use web_time::Instant;
 use super::{
     GpuEngine, LONGEST_SUBMIT, SUBMIT_TIME,
     records::{self, Order},
-    shaders,
+    shaders::{self, Variant},
 };
 use crate::{
     Result,
-    model::{Atom, Bulk, Halt, Ledger, Reading, SPEED_BINS, Tally},
+    model::{Atom, Bulk, CHAMBERS, Chamber, Group, Halt, Ledger, Reading, SPEED_BINS, Tally},
 };
 
 impl GpuEngine {
@@ -41,7 +41,23 @@ impl GpuEngine {
             heat: wall_heat.iter().sum(),
             dissipated: energy(records::DISSIPATED, 0),
         };
+        let Variant { walls, mixed, .. } = self.passes.variant;
+        let push_length = if walls { 1.0 } else { scale.length };
+        let species = |k| Group {
+            energy: energy(if mixed { records::SPECIES_ENERGY } else { records::ENERGY }, k),
+            ..Group::default()
+        };
+        let chamber = |k| {
+            let gas = Group {
+                atoms: count(records::CHAMBER_ATOMS + k) as usize,
+                energy: energy(records::CHAMBER_ENERGY, k),
+                freedom: 0.0,
+            };
+            Chamber { gas, ..Chamber::default() }
+        };
         Ok(Reading {
+            species: (0..self.species).map(species).collect(),
+            chambers: (0..CHAMBERS).filter(|_| control.parts.plate_count > 0).map(chamber).collect(),
             time: self.time,
             potential_energy: -self.gravity.dot(self.bulk().moment),
             tally: Tally {
@@ -52,6 +68,8 @@ impl GpuEngine {
                 wall_impulse: std::array::from_fn(|side| momentum(records::WALL_IMPULSE, side)),
                 wall_work,
                 wall_heat,
+                chamber_impulse: std::array::from_fn(|k| momentum(records::CHAMBER_IMPULSE, k)),
+                species_push: std::array::from_fn(|k| momentum(records::SPECIES_PUSH, k) * push_length),
                 obstacle_collisions: 0,
                 guarded_collisions: count(records::GUARDED_BOUNCES) / 2,
                 ledger,

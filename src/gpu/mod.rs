@@ -128,6 +128,12 @@ impl GpuEngine {
         if let Some(hits) = halt.hits {
             return Box::pin(self.advance_to_hit(until, halt, hits)).await;
         }
+        let outcome = self.advance_in_steps(until, halt).await;
+        // The start of a window that has failed can still be looked at.
+        outcome.inspect_err(|_| self.time = self.time.max(self.window_start()))
+    }
+
+    async fn advance_in_steps(&mut self, until: f64, halt: Halt) -> Result<()> {
         let mut moved = false;
         while !self.at_rest && self.window_end().is_none_or(|end| end < until) {
             let late = moved && halt.is_late();

@@ -9,13 +9,19 @@ const BATCHES: u32 = 4;
 /// The GPU engine's work, averaged over its windows so far.
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct Profile {
+    /// The memory on the device.
     pub bytes_per_atom: f64,
+    /// How many windows of time were counted.
     pub windows: u32,
     /// Windows that were thrown away because a pool ran out.
     pub dropped_windows: u32,
+    /// The rounds in which paths are traced again until they agree.
     pub rounds_per_window: f64,
+    /// How often a path is traced, for each pair collision.
     pub traces_per_collision: f64,
+    /// Pair collisions.
     pub collisions_per_window: f64,
+    /// Shader stages that are launched.
     pub dispatches_per_window: usize,
     /// Device seconds that one window spends in each stage. Empty if the adapter has no timers.
     pub stages: Vec<(&'static str, f64)>,

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::model::{MAX_PLATES, MAX_SPECIES, SLABS, SPEED_BINS};
+use crate::model::{CHAMBERS, MAX_PLATES, MAX_SPECIES, SLABS, SPEED_BINS};
 
 pub const MAX_ROUNDS: u32 = 48;
 pub const MAX_LEGS: u32 = 64;
@@ -21,18 +21,23 @@ pub const WALL_HEAT: usize = 104;
 pub const WALL_WORK: usize = 152;
 pub const DISSIPATED: usize = 200;
 pub const VIRIAL_TENSOR: usize = 208;
-pub const CLOCK: usize = 256;
-pub const ENERGY: usize = 264;
-pub const OUTFLOW: usize = 272;
-pub const MOMENTUM: usize = 280;
-pub const BALL_ENERGY: usize = 304;
-pub const SPEED_SUM: usize = 312;
-pub const KINETIC_TENSOR: usize = 320;
-pub const MASS_MOMENT: usize = 368;
-pub const TOP_SPEED: usize = 392;
-pub const SPEEDS: usize = 400;
+pub const SPECIES_PUSH: usize = 256;
+pub const CHAMBER_IMPULSE: usize = 384;
+pub const CLOCK: usize = 512;
+pub const ENERGY: usize = 520;
+pub const OUTFLOW: usize = 528;
+pub const MOMENTUM: usize = 536;
+pub const BALL_ENERGY: usize = 560;
+pub const SPEED_SUM: usize = 568;
+pub const KINETIC_TENSOR: usize = 576;
+pub const MASS_MOMENT: usize = 624;
+pub const TOP_SPEED: usize = 648;
+pub const SPEEDS: usize = 656;
 pub const SLAB_COUNTERS: usize = 5 * DIGITS + MAX_SPECIES;
-pub const PAGE: usize = SPEEDS + MAX_SPECIES * SPEED_BINS;
+pub const SPECIES_ENERGY: usize = SPEEDS + MAX_SPECIES * SPEED_BINS;
+pub const CHAMBER_ENERGY: usize = SPECIES_ENERGY + MAX_SPECIES * DIGITS;
+pub const CHAMBER_ATOMS: usize = CHAMBER_ENERGY + CHAMBERS * DIGITS;
+pub const PAGE: usize = CHAMBER_ATOMS + CHAMBERS;
 
 /// Declares records that are shared with the shaders, and lists their fields for the test that compares the two.
 macro_rules! records {
@@ -108,6 +113,10 @@ records! {
         team: u32,
         team_threads: u32,
         spare: [u32; 2],
+        rows: [i32; 3],
+        spare_x: u32,
+        fold: [i32; 3],
+        spare_y: u32,
     }
 
     struct Track { origin: [u32; 3], last: [u32; 3], wraps: [i32; 3] }

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    model::{Container, Model, Scaling, Segment},
+    model::{Container, Crowding, Model, Scaling, Segment},
     units::grouped,
 };
 
@@ -26,7 +26,7 @@ fn top_speed(segment: &Segment) -> f64 {
 impl GpuEngine {
     /// The device memory that a model would take, or the reason why the engine cannot run it on this adapter.
     pub fn memory_for(gpu: &Gpu, model: &Model) -> Result<u64> {
-        Self::checked_layout(gpu, model, &model.container, 1.0).map(|layout| layout.bytes.total())
+        Self::checked_layout(gpu, model, &model.container, Crowding::default()).map(|layout| layout.bytes.total())
     }
 
     /// The most atoms that the adapter's buffers hold, if it has the memory.
@@ -34,7 +34,7 @@ impl GpuEngine {
         gpu.largest_table() / layout::LEAST_BYTES / 10_000 * 10_000
     }
 
-    fn checked_layout(gpu: &Gpu, model: &Model, frame: &Container, crowding: f64) -> Result<Layout> {
+    fn checked_layout(gpu: &Gpu, model: &Model, frame: &Container, crowding: Crowding) -> Result<Layout> {
         let layout = Layout::new(model, frame, crowding, gpu.largest_table(), &gpu.tuning)?;
         if layout.bytes.all().iter().any(|&bytes| bytes > gpu.largest_table()) {
             return Err(Error::input(format!(

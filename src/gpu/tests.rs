@@ -7,7 +7,7 @@ use wgpu::naga;
 
 use super::{layout::Layout, shaders::Variant, *};
 use crate::{
-    Overrides, Scene, measure,
+    Overrides, Scene, grid,
     model::{Atom, SPEED_BINS, Segment, Sprite, Start},
 };
 
@@ -26,7 +26,7 @@ async fn squeezed(gpu: &Gpu, start: &Start, adjust: fn(&mut Layout)) -> Result<G
         trails,
         time: 0.0,
         frame: model.container,
-        crowding: 1.0,
+        crowding: grid::crowding(&model.container, atoms),
         top_speed: atoms.iter().map(|atom| atom.velocity.length()).fold(0.0, f64::max),
         speed_limit: f64::INFINITY,
         seed: 1,
@@ -101,6 +101,11 @@ fn constants_have_the_same_value_on_both_sides() {
         ("SPEEDS", SPEEDS),
         ("SPEED_BINS", SPEED_BINS),
         ("PAGE", PAGE),
+        ("SPECIES_PUSH", SPECIES_PUSH),
+        ("CHAMBER_IMPULSE", CHAMBER_IMPULSE),
+        ("SPECIES_ENERGY", SPECIES_ENERGY),
+        ("CHAMBER_ENERGY", CHAMBER_ENERGY),
+        ("CHAMBER_ATOMS", CHAMBER_ATOMS),
         ("VIRIAL_TENSOR", VIRIAL_TENSOR),
         ("OUTFLOW", OUTFLOW),
         ("SPEED_SUM", SPEED_SUM),
@@ -168,8 +173,8 @@ fn survives(start: &Start, until: f64, squeeze: fn(&mut Layout)) {
         engine.advance(until, Halt::default()).await.unwrap();
         let after = engine.read(1.0).await.unwrap();
         assert!(engine.control.drops > 0 && after.tally.pair_collisions > 500);
-        assert!(measure::energy_drift(&before, &after).abs() < 1e-6);
-        assert!(measure::max_overlap(&start.model, &engine.atoms(|atom| atom).await.unwrap()) < 1e-4);
+        assert!(after.drift_since(&before).abs() < 1e-6);
+        assert!(grid::max_overlap(&start.model, &engine.atoms(|atom| atom).await.unwrap()) < 1e-4);
     });
 }
 
@@ -262,9 +267,9 @@ fn a_slow_gpu_gets_submits_far_under_the_watchdogs_two_seconds() {
     // It would take 30 s over one window.
     let (atoms, seconds_per_atom) = (30_000_000, 1e-6);
     let (tuning, scene) =
-        (Tuning::default().paced(seconds_per_atom, false), crate::run::bench::plain_gas(atoms, 0.3, 3).unwrap());
+        (Tuning::default().paced(seconds_per_atom, false), crate::bench::plain_gas(atoms, 0.3, 3).unwrap());
     let Layout { setup, slices, .. } =
-        Layout::new(scene.model(), &scene.model().container, 1.0, 1 << 31, &tuning).unwrap();
+        Layout::new(scene.model(), &scene.model().container, Default::default(), 1 << 31, &tuning).unwrap();
     assert!(u64::from(setup.slice * slices) >= atoms);
     assert!(tuning.dispatches(setup.slice) as f64 * f64::from(setup.slice) * seconds_per_atom < 0.25);
 }
@@ -283,11 +288,12 @@ fn a_million_atoms_fit_the_default_limits_and_50_million_a_large_card_in_250_byt
     let default = wgpu::Limits::default().max_storage_buffer_binding_size;
     for (atoms, buffer) in [(131_072, default), (1_048_576, default), (50_000_000, i32::MAX as u64)] {
         for (packing, dimensions) in [(0.003, 3), (0.3, 3), (0.49, 3), (0.5, 2)] {
-            let scene = crate::run::bench::plain_gas(atoms, packing, dimensions).unwrap();
-            let bytes = Layout::new(scene.model(), &scene.model().container, 1.0, buffer, &Tuning::default())
-                .unwrap()
-                .bytes
-                .all();
+            let scene = crate::bench::plain_gas(atoms, packing, dimensions).unwrap();
+            let bytes =
+                Layout::new(scene.model(), &scene.model().container, Default::default(), buffer, &Tuning::default())
+                    .unwrap()
+                    .bytes
+                    .all();
             assert!(bytes.iter().all(|&size| size <= buffer) && bytes.iter().sum::<u64>() <= 250 * atoms);
         }
     }

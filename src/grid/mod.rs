@@ -2,6 +2,7 @@
 //!
 //! The CPU engine, the placing of atoms and the search for overlaps all use it.
 
+mod barriers;
 mod prefetch;
 mod saved;
 mod search;
@@ -10,14 +11,15 @@ mod sizing;
 use glam::{DVec3, IVec3};
 use serde::{Deserialize, Serialize};
 
+pub use barriers::Barriers;
 pub use prefetch::prefetch;
 pub use saved::Contents;
 pub use search::Nearby;
-pub use sizing::{cell_counts, crowding, ordinary_radius};
+pub use sizing::{CLOUD, Cells, cell_counts, crowding, ordinary_radius};
 
 use crate::{
     flight::Flight,
-    model::{Atom, Container, Model},
+    model::{Atom, Container, Crowding, Model},
 };
 
 /// Each cell has slots for two atoms. Any more hang in a chain from the second.
@@ -74,6 +76,9 @@ pub struct Grid {
     pub radii: Vec<f64>,
     ordinary_radius: f64,
     counts: IVec3,
+    /// A cell's index is its rows, masked, times the strides.
+    mask: IVec3,
+    strides: IVec3,
     width: DVec3,
     shifts: [DVec3; 32],
     /// For each axis, from the row before the first to the row after the last.
@@ -85,24 +90,26 @@ pub struct Grid {
 }
 
 impl Grid {
-    /// A grid whose cells hold `occupancy` atoms on average, or more if the atoms' size demands it.
+    /// A grid whose cells hold `occupancy` atoms where the gas is, or more if the atoms' size demands it.
     pub fn new(model: &Model, atoms: &[Atom], occupancy: f64) -> Self {
-        Self::within(model.container, model, atoms, occupancy)
+        Self::within(model.container, model, atoms, occupancy, crowding(&model.container, atoms))
     }
 
     /// The same over another box than the model's, such as one that leaves room for walls to move out.
-    pub fn within(container: Container, model: &Model, atoms: &[Atom], occupancy: f64) -> Self {
+    pub fn within(container: Container, model: &Model, atoms: &[Atom], occupancy: f64, crowding: Crowding) -> Self {
         let ordinary_radius = ordinary_radius(model);
-        let counts =
-            cell_counts(&container, 2.0 * ordinary_radius, (atoms.len() as f64 / occupancy).min(OUTSIDE.index.into()));
+        let most = (atoms.len() as f64 / occupancy).min(f64::from(OUTSIDE.index) / CLOUD);
+        let cells @ Cells { rows: counts, stored } = Cells::new(&container, 2.0 * ordinary_radius, most, crowding);
+        let (mask, strides) = (cells.mask(), IVec3::new(1, stored.x, stored.x * stored.y));
         let site = |a: &Atom| Site { position: a.position, velocity: a.velocity, since: 0.0, kind: a.kind, turns: 0 };
         let steps = |axis: usize| {
-            let (count, stride) = (counts[axis], [1, counts.x, counts.x * counts.y][axis]);
+            let (count, stride) = (counts[axis], strides[axis]);
             let step = |row: i32| match (row.div_euclid(count), container.periodic[axis]) {
                 (-1 | 1, false) => Step { image: [1, 3, 9][axis], ..OUTSIDE },
-                (turn, _) => {
-                    Step { index: (row.rem_euclid(count) * stride) as u32, image: (turn + 1) as u32 * [1, 3, 9][axis] }
-                }
+                (turn, _) => Step {
+                    index: ((row.rem_euclid(count) & mask[axis]) * stride) as u32,
+                    image: (turn + 1) as u32 * [1, 3, 9][axis],
+                },
             };
             (-1..=count).map(step).collect()
         };
@@ -112,10 +119,12 @@ impl Grid {
             radii: model.kinds.iter().map(|kind| kind.radius).collect(),
             ordinary_radius,
             counts,
+            mask,
+            strides,
             width: container.size / counts.as_dvec3(),
             shifts: std::array::from_fn(|image| turns_of(image).as_dvec3() * container.size),
             steps: [0, 1, 2].map(steps),
-            slots: vec![NOBODY; SLOTS * counts.element_product() as usize + 8],
+            slots: vec![NOBODY; SLOTS * stored.element_product() as usize + 8],
             links: vec![Link { cell: [0; 3], next: NOBODY }; atoms.len()],
             giants: Vec::new(),
         };
@@ -149,7 +158,7 @@ impl Grid {
     }
 
     fn index(&self, cell: IVec3) -> usize {
-        ((cell.z * self.counts.y + cell.y) * self.counts.x + cell.x) as usize
+        (cell & self.mask).dot(self.strides) as usize
     }
 
     fn atoms_in(&self, cell: usize) -> impl Iterator<Item = u32> {
@@ -254,4 +263,9 @@ impl Grid {
         self.unlink(i);
         self.link(i, cell);
     }
+}
+
+/// The deepest overlap of any pair, as a fraction of its contact distance.
+pub fn max_overlap(model: &Model, atoms: &[Atom]) -> f64 {
+    Grid::new(model, atoms, 0.5).deepest_overlap().map_or(0.0, |overlap| overlap.0)
 }

@@ -95,7 +95,7 @@ impl Grid {
                 }
             };
         }
-        let is_inner = cell.x > 0 && cell.x < self.counts.x - 1;
+        let is_inner = xs[2].index == xs[0].index + 2;
         let (across, side) = beyond.map_or((3, 0), |face| (face / 2, 2 * usize::from(face % 2)));
         match (across, is_inner) {
             (3, true) => runs!(k in 9 => [0, k % 3, k / 3], 3),

@@ -1,11 +1,15 @@
 //! How large to make the cells of a grid, on the host or on the device.
 
+use std::collections::HashMap;
+
 use glam::{DVec3, IVec3};
 
-use crate::model::{Atom, Container, Model};
+use crate::model::{Atom, Container, Crowding, Model};
 
 /// The most atoms that are kept out of the cells for being much larger than the rest.
 const MAX_GIANTS: usize = 64;
+/// A gas that is more crowded than this is a cloud, most of whose box is empty.
+pub const CLOUD: f64 = 4.0;
 
 /// The radius that sets the size of a cell. Larger atoms are *giants*, which are few and are listed apart.
 pub fn ordinary_radius(model: &Model) -> f64 {
@@ -40,16 +44,64 @@ pub fn cell_counts(container: &Container, mut width: f64, most: f64) -> IVec3 {
     }
 }
 
-/// How many times denser a gas is around its atoms than on average in the box. It is 1 unless the gas is clearly uneven.
-pub fn crowding(container: &Container, atoms: &[Atom]) -> f64 {
-    let counts = cell_counts(container, 0.0, atoms.len() as f64 / 50.0);
-    let per_cell = counts.as_dvec3() / container.size;
-    let mut cells = vec![0.0_f64; counts.element_product() as usize];
-    for atom in atoms {
-        let cell = ((atom.position - container.origin) * per_cell).as_ivec3().clamp(IVec3::ZERO, counts - 1);
-        cells[((cell.z * counts.y + cell.y) * counts.x + cell.x) as usize] += 1.0;
+/// The cells of a grid. Those of a cloud in a large box are too many to store, so the grid is folded:
+/// cells that lie a whole store apart share their memory, and each search also finds a few distant atoms.
+#[derive(Clone, Copy)]
+pub struct Cells {
+    pub rows: IVec3,
+    /// Along each axis, all the rows or a power of two.
+    pub stored: IVec3,
+}
+
+impl Cells {
+    /// Cells at least `width` wide, of which about `most` would cover the gas.
+    pub fn new(container: &Container, width: f64, most: f64, crowding: Crowding) -> Self {
+        let rows = cell_counts(container, width, most * crowding.factor);
+        let mut stored = rows;
+        while stored.as_dvec3().element_product() > CLOUD * most.max(16.0) {
+            let spare = stored.as_dvec3() / (rows.as_dvec3() * crowding.shares);
+            let axis = DVec3::select(stored.cmpgt(IVec3::splat(4)), spare, DVec3::ZERO).max_position();
+            stored[axis] = 1 << (stored[axis] - 1).ilog2();
+        }
+        Self { rows: IVec3::select(container.periodic.into(), rows / stored * stored, rows), stored }
     }
-    let crowding =
-        cells.iter().map(|count| count * count).sum::<f64>() * cells.len() as f64 / (atoms.len() as f64).powi(2);
-    if crowding > 1.2 { crowding.min(4.0) } else { 1.0 }
+
+    /// Takes a row to its place in the store.
+    pub fn mask(&self) -> IVec3 {
+        IVec3::select(self.rows.cmpeq(self.stored), IVec3::NEG_ONE, self.stored - 1)
+    }
+}
+
+/// It is that of an even gas unless this one is clearly uneven.
+pub fn crowding(container: &Container, atoms: &[Atom]) -> Crowding {
+    let count = atoms.len() as f64;
+    let cell_of = |atom: &Atom, rows: IVec3| {
+        ((atom.position - container.origin) / container.size * rows.as_dvec3()).as_ivec3().clamp(IVec3::ZERO, rows - 1)
+    };
+    let rows = cell_counts(container, 0.0, count / 50.0);
+    let mut cells = vec![0.0_f64; rows.element_product() as usize];
+    atoms
+        .iter()
+        .for_each(|atom| cells[cell_of(atom, rows).dot(IVec3::new(1, rows.x, rows.x * rows.y)) as usize] += 1.0);
+    let mut factor = cells.iter().map(|own| own * own).sum::<f64>() * cells.len() as f64 / (count * count);
+    if factor <= CLOUD || factor.is_nan() {
+        return Crowding { factor: if factor > 1.2 { factor } else { 1.0 }, ..Crowding::default() };
+    }
+    // A cloud may lie within one cell, so the cells shrink until they are no larger than it.
+    loop {
+        let (rows, mut cells) = (cell_counts(container, 0.0, factor * count / 12.0), HashMap::new());
+        atoms.iter().for_each(|atom| *cells.entry(cell_of(atom, rows)).or_insert(0_u64) += 1);
+        let pairs: u64 = cells.values().map(|own| own * (own - 1)).sum();
+        let finer = pairs as f64 * rows.as_dvec3().element_product() / (count * count);
+        if finer < 1.5 * std::mem::replace(&mut factor, finer.max(1.0)) {
+            break;
+        }
+    }
+    let mean = atoms.iter().map(|atom| atom.position).sum::<DVec3>() / count;
+    let spread = atoms.iter().map(|atom| (atom.position - mean).powf(2.0)).sum::<DVec3>() / count;
+    Crowding {
+        factor,
+        shares: ((12.0 * spread).powf(0.5) / container.size)
+            .map(|share| if share > 0.0 { share.min(1.0) } else { 1.0 }),
+    }
 }

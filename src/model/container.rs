@@ -3,9 +3,10 @@
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
+/// The names of the axes.
 pub const AXES: [&str; 3] = ["x", "y", "z"];
 /// The sides of the box. Side `2 * axis` is the low one, and side `2 * axis + 1` the high one.
-pub const SIDES: [&str; 6] = ["x-", "x+", "y-", "y+", "z-", "z+"];
+pub(crate) const SIDES: [&str; 6] = ["x-", "x+", "y-", "y+", "z-", "z+"];
 
 /// The way out through a side, or a face numbered like one: 1 up its axis, or −1 down it.
 pub fn outward(side: usize) -> f64 {
@@ -19,6 +20,7 @@ pub struct Container {
     pub dimensions: usize,
     /// Its lowest corner, which is at 0 until a wall there moves.
     pub origin: DVec3,
+    /// The length of each side.
     pub size: DVec3,
     /// Whether each axis wraps around. The others end in two walls.
     pub periodic: [bool; 3],
@@ -33,14 +35,17 @@ impl Container {
             && (self.dimensions == 3 || self.size.z >= 0.0)
     }
 
+    /// The axes along which atoms move.
     pub fn axes(&self) -> std::ops::Range<usize> {
         0..self.dimensions
     }
 
+    /// Those that end in walls.
     pub fn walled_axes(&self) -> impl Iterator<Item = usize> + Clone + '_ {
         self.axes().filter(|&axis| !self.periodic[axis])
     }
 
+    /// Those that wrap around.
     pub fn periodic_axes(&self) -> impl Iterator<Item = usize> + Clone + '_ {
         self.axes().filter(|&axis| self.periodic[axis])
     }
@@ -55,7 +60,7 @@ impl Container {
         self.origin[side / 2] + (side % 2) as f64 * self.size[side / 2]
     }
 
-    pub fn set_side(&mut self, side: usize, position: f64) {
+    pub(crate) fn set_side(&mut self, side: usize, position: f64) {
         let (axis, opposite) = (side / 2, self.side(side ^ 1));
         (self.origin[axis], self.size[axis]) =
             if side % 2 == 1 { (opposite, position - opposite) } else { (position, opposite - position) };
@@ -70,15 +75,12 @@ impl Container {
         Self { origin, size, periodic, ..*container }
     }
 
+    /// Whether a point lies in it.
     pub fn contains(&self, position: DVec3) -> bool {
         position.cmpge(self.origin).all() && position.cmple(self.origin + self.size).all()
     }
 
-    /// The degrees of freedom of so many atoms: a periodic axis conserves momentum, which takes one away.
-    pub fn freedom(&self, atoms: usize) -> usize {
-        (self.dimensions * atoms).saturating_sub(self.periodic_axes().count())
-    }
-
+    /// Whether any axis ends in walls.
     pub fn has_walls(&self) -> bool {
         self.walled_axes().next().is_some()
     }
@@ -89,12 +91,12 @@ impl Container {
     }
 
     /// The area of one side across an axis, or in 2D its length.
-    pub fn cross_section(&self, axis: usize) -> f64 {
+    pub(crate) fn cross_section(&self, axis: usize) -> f64 {
         self.volume() / self.size[axis]
     }
 
     /// The area of all walls together, or in 2D their length.
-    pub fn wall_area(&self) -> f64 {
+    pub(crate) fn wall_area(&self) -> f64 {
         self.walled_axes().map(|axis| 2.0 * self.cross_section(axis)).sum()
     }
 
@@ -110,7 +112,7 @@ impl Container {
     }
 
     /// The image of a point that lies inside the box.
-    pub fn wrap(&self, mut position: DVec3) -> DVec3 {
+    pub(crate) fn wrap(&self, mut position: DVec3) -> DVec3 {
         for axis in self.periodic_axes() {
             if !(0.0..self.size[axis]).contains(&position[axis]) {
                 position[axis] = position[axis].rem_euclid(self.size[axis]);

@@ -4,7 +4,9 @@
 
 mod action;
 mod bulk;
+mod chambers;
 mod container;
+mod features;
 pub(crate) mod packed;
 mod parts;
 mod probe;
@@ -14,21 +16,32 @@ mod reading;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use action::MAX_FRAGMENTS;
 pub use action::{Action, Timed};
 pub(crate) use bulk::{Bulk, Scaling};
-pub use container::{AXES, Container, SIDES, outward};
-pub use parts::{Drive, MAX_PLATES, Obstacle, Parts, Plate, SURFACES, Tether, Wall};
-pub use probe::{COMPONENTS, SLABS, Slab};
+pub(crate) use chambers::CHAMBERS;
+pub use chambers::Chamber;
+pub(crate) use container::SIDES;
+pub use container::{AXES, Container, outward};
+pub use features::Features;
+pub use parts::{Drive, Obstacle, Parts, Plate, SURFACES, Tether, Wall};
 pub(crate) use probe::{LONGEST_STEP, PAIR_BINS, PairCounts, PairProbe, Spread, TRACK_GROUPS, Track, add_outer};
 pub(crate) use random::Random;
-pub use reading::{BIN_WIDTH, Corner, Histogram, Ledger, Reading, SPEED_BINS, Sprite, Tally};
+pub use reading::{BIN_WIDTH, Corner, Group, Histogram, Ledger, Reading, Sprite, Tally};
+pub(crate) use {
+    parts::MAX_PLATES,
+    probe::{COMPONENTS, SLABS, Slab},
+    reading::SPEED_BINS,
+};
 
+/// The most atoms in a scene: ids and cell indices are 32 bits wide.
+pub(crate) const MAX_ATOMS: u64 = 500_000_000;
 /// The most kinds of particle in one system: a kind's index takes 16 bits on the device.
-pub const MAX_KINDS: usize = 1 << 16;
+pub(crate) const MAX_KINDS: usize = 1 << 16;
 /// The most speed histograms. Species past the last one share it.
-pub const MAX_SPECIES: usize = 16;
+pub(crate) const MAX_SPECIES: usize = 16;
 /// The most atoms that leave a trail.
-pub const MAX_TRAILS: usize = 1024;
+pub(crate) const MAX_TRAILS: usize = 1024;
 /// The volume of a sphere, or in 2D the area of a disk.
 pub fn ball_volume(radius: f64, dimensions: usize) -> f64 {
     std::f64::consts::PI * radius * radius * if dimensions == 3 { 4.0 / 3.0 * radius } else { 1.0 }
@@ -37,7 +50,9 @@ pub fn ball_volume(radius: f64, dimensions: usize) -> f64 {
 /// What atoms of one sort have in common. Each gas is a kind, and so is each hand-placed ball.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Kind {
+    /// Of one atom.
     pub mass: f64,
+    /// Of one atom.
     pub radius: f64,
     /// The speed histogram that these atoms count in.
     pub species: usize,
@@ -47,6 +62,7 @@ pub struct Kind {
     pub drag: f64,
     /// The deceleration from a table, which ends when they stop.
     pub friction: f64,
+    /// Whether it is one ball of the scene, and not a gas.
     pub is_ball: bool,
     /// Whether this ball joins any other ball that it meets.
     pub sticky: bool,
@@ -70,10 +86,12 @@ impl Default for Kind {
     }
 }
 
-/// One particle at one moment. Its id is its index in the list that holds it, which changes only if an atom before it is removed.
+/// One particle at one moment. Lists of atoms are in order of id.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Atom {
+    /// Of its centre.
     pub position: DVec3,
+    /// In the scene's units.
     pub velocity: DVec3,
     /// Its index among the kinds.
     pub kind: u32,
@@ -82,12 +100,16 @@ pub struct Atom {
 /// Everything about a system but where its atoms are and how they move.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Model {
+    /// The box.
     pub container: Container,
+    /// The balls, and then the gases.
     pub kinds: Vec<Kind>,
+    /// The apparatus in the box.
     pub parts: Parts,
 }
 
 impl Model {
+    /// How many there are, balls included.
     pub fn atoms(&self) -> usize {
         self.kinds.iter().map(|kind| kind.count).sum()
     }
@@ -111,21 +133,23 @@ impl Model {
             && parts.tethers.iter().all(|tether| tether.ball < balls)
     }
 
+    /// How many there are.
     pub fn species(&self) -> usize {
         self.kinds.iter().map(|kind| kind.species + 1).max().unwrap_or(0)
     }
 
+    /// What an atom is.
     pub fn kind(&self, atom: &Atom) -> &Kind {
         &self.kinds[atom.kind as usize]
     }
 
     /// Which of a palette's colours a kind has. With no gas to tell them from, balls are told from each other.
-    pub fn color_of(&self, kind: usize) -> usize {
+    pub(crate) fn color_of(&self, kind: usize) -> usize {
         if self.kinds[0].is_ball && self.kinds[0].species == 0 { kind } else { self.kinds[kind].species }
     }
 
     /// The kind of the ball whose trail has this id, if a ball's does. A fragment's counts down from the top.
-    pub fn ball_of_trail(&self, id: u32) -> Option<usize> {
+    pub(crate) fn ball_of_trail(&self, id: u32) -> Option<usize> {
         let kind = id.min(u32::MAX - id) as usize;
         let is_ball = |kinds: &[Kind]| kinds.iter().all(|own| own.is_ball);
         is_ball(self.kinds.get(if kind == id as usize { 0 } else { kind }..=kind)?).then_some(kind)
@@ -151,21 +175,18 @@ impl Model {
         self.total(|kind| ball_volume(kind.radius, self.container.dimensions)) / self.container.volume()
     }
 
-    pub fn freedom(&self) -> usize {
-        self.container.freedom(self.atoms())
+    /// How many components of the momentum never change: one for each periodic axis, unless a wall is thermal.
+    pub(crate) fn fixed_momenta(&self) -> usize {
+        if self.parts.has_thermal_wall() { 0 } else { self.container.periodic_axes().count() }
     }
 
-    /// Whether nothing but elastic hits, on atoms and still walls, ever changes a velocity.
-    pub fn is_plain(&self) -> bool {
-        self.parts.is_plain()
-            && self
-                .kinds
-                .iter()
-                .all(|kind| kind.drag == 0.0 && kind.friction == 0.0 && !kind.sticky && kind.restitution == 1.0)
+    /// The degrees of freedom of all the atoms.
+    pub fn freedom(&self) -> usize {
+        (self.container.dimensions * self.atoms()).saturating_sub(self.fixed_momenta())
     }
 
     /// The greatest speed that the parts could soon give an atom at rest.
-    pub fn driving_speed(&self) -> f64 {
+    pub(crate) fn driving_speed(&self) -> f64 {
         let lightest = self.range(|kind| kind.mass).map_or(f64::INFINITY, |range| range.0);
         let of_wall = |side: usize| {
             let wall = &self.parts.walls[side];
@@ -186,23 +207,12 @@ impl Model {
             .fold(falling, f64::max)
     }
 
-    /// A part that serves a few balls, and that only the CPU engine has.
-    pub fn cpu_only_part(&self) -> Option<&'static str> {
-        let parts = [
-            ("table friction", self.kinds.iter().any(|kind| kind.friction > 0.0)),
-            ("balls that stick", self.kinds.iter().any(|kind| kind.sticky)),
-            ("obstacles", !self.parts.obstacles.is_empty()),
-            ("a paddle", self.parts.plates.iter().any(|plate| plate.is_paddle)),
-            ("a tether", !self.parts.tethers.is_empty()),
-        ];
-        parts.into_iter().find(|part| part.1).map(|part| part.0)
-    }
-
     /// The energy of height, counted from the point 0.
     pub fn potential_energy(&self, atoms: &[Atom]) -> f64 {
         atoms.iter().map(|atom| -self.kind(atom).mass * self.parts.gravity.dot(atom.position)).sum()
     }
 
+    /// Of these atoms.
     pub fn kinetic_energy(&self, atoms: &[Atom]) -> f64 {
         atoms.iter().map(|atom| 0.5 * self.kind(atom).mass * atom.velocity.length_squared()).sum()
     }
@@ -211,7 +221,9 @@ impl Model {
 /// A system at time 0, with no atom overlapping another or a wall, and what is to happen to it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Start {
+    /// What the atoms are, and what holds them.
     pub model: Model,
+    /// Where they are, and how they move.
     pub atoms: Vec<Atom>,
     /// The ids of the atoms that leave a trail, in rising order.
     pub trails: Vec<u32>,
@@ -221,6 +233,8 @@ pub struct Start {
     pub seed: u64,
     /// The time between kicks from drag, friction, tethers and pistons. If `None`, it is chosen from their own time scales.
     pub kick_interval: Option<f64>,
+    /// Whether the rest speed falls with the speeds of a gas that cools.
+    pub rest_speed_follows: bool,
 }
 
 impl Start {
@@ -243,6 +257,7 @@ impl Start {
                     && self.trails.iter().all(|&id| (id as usize) < self.atoms.len()),
             ),
         ];
+        self.actions.iter().try_for_each(|timed| timed.check(&self.model))?;
         checks
             .iter()
             .find(|check| !check.1)
@@ -265,6 +280,21 @@ impl Halt {
     }
 }
 
+/// How unevenly a gas fills a box.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Crowding {
+    /// How many times denser it is around its atoms than on average.
+    pub factor: f64,
+    /// The share of each side that it spreads over.
+    pub shares: DVec3,
+}
+
+impl Default for Crowding {
+    fn default() -> Self {
+        Self { factor: 1.0, shares: DVec3::ONE }
+    }
+}
+
 /// What an engine starts from. It runs until the next change that it cannot make itself.
 #[derive(Clone, Copy)]
 pub(crate) struct Segment<'a> {
@@ -275,8 +305,7 @@ pub(crate) struct Segment<'a> {
     pub time: f64,
     /// A box that the walls will not leave.
     pub frame: Container,
-    /// How many times denser the gas is around its atoms than it is on average in the frame.
-    pub crowding: f64,
+    pub crowding: Crowding,
     /// Of the fastest atom.
     pub top_speed: f64,
     /// Only a wall that is crushing a jam makes an atom this fast.

@@ -4,10 +4,11 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 /// The most partitions and paddles, together.
-pub const MAX_PLATES: usize = 4;
+pub(crate) const MAX_PLATES: usize = 4;
 /// The flat surfaces whose hits are counted: the six sides of the box, and then the plates.
 pub const SURFACES: usize = 6 + MAX_PLATES;
 
+/// The apparatus and the forces: all that makes a scene more than a plain gas.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Parts {
     /// An acceleration, along walled axes only.
@@ -19,8 +20,11 @@ pub struct Parts {
     pub rest_speed: f64,
     /// In the order of [`SIDES`](super::SIDES).
     pub walls: [Wall; 6],
+    /// Partitions, and then paddles.
     pub plates: Vec<Plate>,
+    /// Fixed spheres.
     pub obstacles: Vec<Obstacle>,
+    /// Strings that hold balls.
     pub tethers: Vec<Tether>,
 }
 
@@ -39,41 +43,24 @@ impl Default for Parts {
 }
 
 impl Parts {
-    /// Whether atoms meet nothing but each other and still, elastic walls.
-    pub fn is_plain(&self) -> bool {
-        self.gravity == DVec3::ZERO
-            && self.restitution == 1.0
-            && self.walls == [Wall::default(); 6]
-            && !self.plates.iter().any(|plate| plate.present)
-            && self.obstacles.is_empty()
-            && self.tethers.is_empty()
-    }
-
+    /// Whether any wall passes heat.
     pub fn has_thermal_wall(&self) -> bool {
         self.walls.iter().any(|wall| wall.thermal_energy.is_some())
     }
 
     /// How fast a wall moves into the box. It is negative for one that moves out.
-    pub fn inward_speed(&self, side: usize) -> f64 {
+    pub(crate) fn inward_speed(&self, side: usize) -> f64 {
         -super::outward(side) * self.walls[side].velocity
     }
 
     /// The speed of the fastest wall that is moving inwards, or 0.
-    pub fn closing_speed(&self) -> f64 {
+    pub(crate) fn closing_speed(&self) -> f64 {
         (0..6).map(|side| self.inward_speed(side)).fold(0.0, f64::max)
     }
 
-    /// Whether a ball here would reach more than `slack` into a plate or an obstacle.
-    pub fn blocks(&self, position: DVec3, radius: f64, slack: f64) -> bool {
-        let in_plate = |plate: &Plate| {
-            let offset = position - plate.center;
-            offset[plate.axis].abs() < radius - slack && plate.solid_depth(offset, radius) > slack
-        };
-        self.plates.iter().any(|plate| plate.present && in_plate(plate))
-            || self
-                .obstacles
-                .iter()
-                .any(|peg| peg.present && peg.position.distance(position) < peg.radius + radius - slack)
+    /// The kT of each thermal wall.
+    pub(crate) fn baths(&self) -> impl Iterator<Item = f64> + Clone {
+        self.walls.iter().filter_map(|wall| wall.thermal_energy)
     }
 }
 
@@ -82,9 +69,11 @@ impl Parts {
 pub struct Wall {
     /// Along its axis.
     pub velocity: f64,
+    /// How it moves.
     pub drive: Drive,
     /// Set for a thermal wall, which sends each atom off afresh with this kT.
     pub thermal_energy: Option<f64>,
+    /// The share of its speed towards the wall that an atom keeps.
     pub restitution: f64,
 }
 
@@ -95,12 +84,12 @@ impl Default for Wall {
 }
 
 impl Wall {
-    pub fn can_move(&self) -> bool {
+    pub(crate) fn can_move(&self) -> bool {
         self.velocity != 0.0 || !matches!(self.drive, Drive::Steady { .. })
     }
 
     /// One over its mass: 0 unless it is a piston.
-    pub fn recoil(&self) -> f64 {
+    pub(crate) fn recoil(&self) -> f64 {
         if let Drive::Piston { mass, .. } = self.drive { 1.0 / mass } else { 0.0 }
     }
 }
@@ -109,11 +98,24 @@ impl Wall {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Drive {
     /// It keeps its velocity, until it reaches the position `to`.
-    Steady { to: Option<f64> },
+    Steady {
+        /// Where it stops.
+        to: Option<f64>,
+    },
     /// It is displaced by `amplitude × sin(2π t / period)`, with t counted from when it began.
-    Oscillation { amplitude: f64, period: f64 },
+    Oscillation {
+        /// How far it goes to each side.
+        amplitude: f64,
+        /// The time of one swing, there and back.
+        period: f64,
+    },
     /// It is free, pushed out by the gas and in by the pressure `load`. Gravity acts on it too.
-    Piston { mass: f64, load: f64 },
+    Piston {
+        /// Its own.
+        mass: f64,
+        /// The force that presses it in.
+        load: f64,
+    },
 }
 
 /// A flat sheet of no thickness across one axis: a partition, which fills the box but for an opening, or a paddle.
@@ -121,13 +123,17 @@ pub enum Drive {
 /// Edges are square. The whole of an atom must clear the edge to pass, and it glances off the side if it only just did.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Plate {
+    /// The axis that it lies across.
     pub axis: usize,
     /// Of the opening, or of the paddle.
     pub center: DVec3,
     /// Half the size of the opening or the paddle, along the other axes. It is infinite along a 2D scene's unused axis.
     pub half: DVec3,
+    /// Whether it is a paddle, and not a partition.
     pub is_paddle: bool,
+    /// Of a paddle.
     pub velocity: DVec3,
+    /// False once it has been taken away.
     pub present: bool,
 }
 
@@ -137,8 +143,14 @@ impl Plate {
         self.half + if self.is_paddle { radius } else { -radius }
     }
 
+    /// Whether a ball here would reach more than `slack` into it.
+    pub fn blocks(&self, position: DVec3, radius: f64, slack: f64) -> bool {
+        let offset = position - self.center;
+        self.present && offset[self.axis].abs() < radius - slack && self.solid_depth(offset, radius) > slack
+    }
+
     /// How far an atom is, sideways, from clearing the sheet. It is negative if the atom is clear.
-    pub fn solid_depth(&self, offset: DVec3, radius: f64) -> f64 {
+    pub(crate) fn solid_depth(&self, offset: DVec3, radius: f64) -> f64 {
         let mut beyond = offset.abs() - self.edge(radius);
         beyond[self.axis] = f64::NEG_INFINITY;
         if self.is_paddle { -beyond.max_element() } else { beyond.max_element() }
@@ -148,18 +160,32 @@ impl Plate {
 /// A fixed sphere or disk.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Obstacle {
+    /// Of its centre.
     pub position: DVec3,
+    /// In the scene's units.
     pub radius: f64,
+    /// The share of its speed towards the obstacle that an atom keeps.
     pub restitution: f64,
     /// Whether its first hit removes it.
     pub vanishes: bool,
+    /// False once it has vanished.
     pub present: bool,
+}
+
+impl Obstacle {
+    /// Whether a ball here would reach more than `slack` into it.
+    pub fn blocks(&self, position: DVec3, radius: f64, slack: f64) -> bool {
+        self.present && self.position.distance(position) < self.radius + radius - slack
+    }
 }
 
 /// A string that keeps a ball within `length` of a pivot.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tether {
+    /// Its number.
     pub ball: usize,
+    /// Where the string is fixed.
     pub pivot: DVec3,
+    /// From the pivot to the ball's centre.
     pub length: f64,
 }

@@ -4,7 +4,7 @@ use glam::{DVec3, IVec3};
 use serde::{Deserialize, Serialize};
 
 /// The slabs of a profile.
-pub const SLABS: usize = 32;
+pub(crate) const SLABS: usize = 32;
 /// The most bins of distance between pairs.
 pub const PAIR_BINS: usize = 256;
 /// Tracked atoms are dealt into this many groups by their id, and the scatter among those gives an error.
@@ -13,7 +13,7 @@ pub const TRACK_GROUPS: usize = 32;
 pub const LONGEST_STEP: f64 = 0.4;
 
 /// The components of a symmetric tensor, as pairs of axes. A 2D scene uses the first, second and fourth.
-pub const COMPONENTS: [[usize; 2]; 6] = [[0, 0], [1, 1], [2, 2], [0, 1], [0, 2], [1, 2]];
+pub(crate) const COMPONENTS: [[usize; 2]; 6] = [[0, 0], [1, 1], [2, 2], [0, 1], [0, 2], [1, 2]];
 
 /// Adds `weight` times a vector's outer product with itself to a tensor.
 #[inline]
@@ -34,7 +34,7 @@ pub struct Slab {
 impl Slab {
     /// Twice the kinetic energy, and the degrees of freedom, that are left once the slab's flow is taken out.
     /// Their ratio is its kT.
-    pub fn thermal_totals(&self, dimensions: usize) -> [f64; 2] {
+    pub(crate) fn thermal_totals(&self, dimensions: usize) -> [f64; 2] {
         match self.counts.iter().sum::<u64>() {
             0 | 1 => [0.0; 2],
             atoms => [

@@ -3,10 +3,10 @@
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Container, SURFACES};
+use super::{CHAMBERS, Chamber, Container, MAX_SPECIES, SURFACES};
 
 /// Bins of a speed histogram. The last one counts every speed past the others.
-pub const SPEED_BINS: usize = 41;
+pub(crate) const SPEED_BINS: usize = 41;
 /// The width of a bin, in units of the thermal speed √(kT/m).
 pub const BIN_WIDTH: f64 = 0.125;
 /// Energy that has entered or left the atoms.
@@ -23,6 +23,7 @@ pub struct Ledger {
 /// Totals since time 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tally {
+    /// Between two atoms.
     pub pair_collisions: u64,
     /// The sum over pair collisions of contact distance times impulse.
     pub virial: f64,
@@ -34,10 +35,19 @@ pub struct Tally {
     pub wall_impulse: [f64; SURFACES],
     /// The work that each side has done, and the heat that it has given.
     pub wall_work: [f64; 6],
+    /// The heat that has come in through each wall.
     pub wall_heat: [f64; 6],
+    /// The momentum given to the walls and partitions of each chamber. It grows only while a partition stands.
+    #[serde(default)]
+    pub chamber_impulse: [f64; CHAMBERS],
+    /// In a mixture, each species' part of the momentum given to the walls; or with no walls, of the virial.
+    #[serde(default)]
+    pub species_push: [f64; MAX_SPECIES],
+    /// Hits on obstacles.
     pub obstacle_collisions: u64,
     /// Hits whose rebound the guard against inelastic collapse has raised.
     pub guarded_collisions: u64,
+    /// The energy balance.
     pub ledger: Ledger,
 }
 
@@ -54,6 +64,8 @@ impl Tally {
             wall_impulse: std::array::from_fn(|k| sum(self.wall_impulse[k], other.wall_impulse[k])),
             wall_work: std::array::from_fn(|k| sum(self.wall_work[k], other.wall_work[k])),
             wall_heat: std::array::from_fn(|k| sum(self.wall_heat[k], other.wall_heat[k])),
+            chamber_impulse: std::array::from_fn(|k| sum(self.chamber_impulse[k], other.chamber_impulse[k])),
+            species_push: std::array::from_fn(|k| sum(self.species_push[k], other.species_push[k])),
             obstacle_collisions: count(self.obstacle_collisions, other.obstacle_collisions),
             guarded_collisions: count(self.guarded_collisions, other.guarded_collisions),
             ledger: Ledger {
@@ -64,6 +76,7 @@ impl Tally {
         }
     }
 
+    /// The totals of two stretches of time together.
     pub fn plus(&self, other: &Self) -> Self {
         self.combined(other, 1)
     }
@@ -90,28 +103,59 @@ impl Tally {
 /// Atoms counted by speed, in bins of [`BIN_WIDTH`] thermal speeds.
 pub type Histogram = [u64; SPEED_BINS];
 
+/// Some of the atoms at one moment: a species, or those in a chamber.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Group {
+    /// How many they are.
+    pub atoms: usize,
+    /// Their kinetic energy.
+    pub energy: f64,
+    /// Their degrees of freedom, less their share of those that a fixed momentum takes away.
+    pub freedom: f64,
+}
+
+impl Group {
+    /// Their kT.
+    pub fn thermal_energy(&self) -> f64 {
+        2.0 * self.energy / self.freedom
+    }
+}
+
 /// What an engine reports about one moment. Taking it never changes the run.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Reading {
+    /// When it was taken.
     pub time: f64,
+    /// The totals since time 0.
     pub tally: Tally,
+    /// The box, with its walls where they are now.
     pub container: Container,
+    /// How many there are.
     pub atoms: usize,
+    /// Of all atoms.
     pub kinetic_energy: f64,
     /// The energy of height, counted from the point 0.
     pub potential_energy: f64,
     /// The most energy that the atoms have been given at once: at the start, or by an action.
     pub greatest_energy: f64,
+    /// Of all atoms.
     pub momentum: DVec3,
     /// The sum of each atom's momentum towards a wall, weighted by how near that is, from 0 in the middle to 1.
     /// The walls are about to receive it, so it accounts for much of the noise in their force.
     pub outflow: f64,
     /// The sums of m v v, with the [`COMPONENTS`](super::COMPONENTS), and of the speeds; while stress is measured.
     pub kinetic_tensor: [f64; 6],
+    /// The sum of all speeds.
     pub speed_sum: f64,
     /// One histogram for each species.
     #[serde(with = "histograms")]
     pub speeds: Vec<Histogram>,
+    /// The atoms of each species.
+    #[serde(default)]
+    pub species: Vec<Group>,
+    /// There are none unless a partition stands.
+    #[serde(default)]
+    pub chambers: Vec<Chamber>,
 }
 
 /// Serde knows no arrays as long as a histogram.
@@ -130,25 +174,71 @@ mod histograms {
 
 impl Reading {
     /// Whether one that was read from a file has these dimensions, and counts that can be added up.
-    pub fn is_sound(&self, dimensions: usize) -> bool {
+    pub(crate) fn is_sound(&self, dimensions: usize) -> bool {
         self.container.dimensions == dimensions
             && self.speeds.iter().flatten().all(|&count| count <= u32::MAX.into())
             && self.tally.is_sound()
+            && self.species.len() <= MAX_SPECIES
+            && self.chambers.iter().all(|chamber| chamber.number < CHAMBERS && chamber.room.dimensions == dimensions)
+    }
+
+    /// The change of energy since an earlier reading that work, heat and dissipation do not account for,
+    /// as a fraction of the largest energy that the atoms have had or that is in the ledger.
+    pub fn drift_since(&self, from: &Self) -> f64 {
+        let ledger = self.tally.since(&from.tally).ledger;
+        let change = (self.kinetic_energy - from.kinetic_energy) + (self.potential_energy - from.potential_energy);
+        let unbooked = change - ledger.work - ledger.heat + ledger.dissipated;
+        let size = |reading: &Reading| reading.kinetic_energy + reading.potential_energy.abs();
+        let scales = [
+            size(from),
+            size(self),
+            self.greatest_energy,
+            ledger.work.abs(),
+            ledger.heat.abs(),
+            ledger.dissipated.abs(),
+        ];
+        if unbooked == 0.0 { 0.0 } else { unbooked / scales.into_iter().fold(0.0, f64::max) }
     }
 
     /// kT.
     pub fn thermal_energy(&self) -> f64 {
-        2.0 * self.kinetic_energy / self.container.freedom(self.atoms) as f64
+        2.0 * self.kinetic_energy / self.freedom()
+    }
+
+    /// A sample from a checkpoint of format 1 has no species.
+    fn freedom(&self) -> f64 {
+        let all = (self.container.dimensions * self.atoms).saturating_sub(self.container.periodic_axes().count());
+        if self.species.is_empty() {
+            all as f64
+        } else {
+            self.species.iter().map(|own| own.freedom).sum::<f64>().round()
+        }
+    }
+
+    /// The volume of the box, less that of any chamber with no atoms.
+    pub(crate) fn gas_volume(&self) -> f64 {
+        let filled = self.chambers.iter().filter(|chamber| chamber.gas.atoms > 0);
+        filled.map(|chamber| chamber.room.volume()).reduce(|a, b| a + b).unwrap_or(self.container.volume())
+    }
+
+    /// The same without the histograms, for those who keep many.
+    pub(crate) fn slim(&self) -> Self {
+        Self { speeds: Vec::new(), species: self.species.clone(), chambers: self.chambers.clone(), ..*self }
     }
 }
 
 /// A bounce of an atom that leaves a trail: the start of a piece of its path, which is straight or, under gravity, a parabola.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Corner {
+    /// The atom's.
     pub id: u32,
+    /// When it turned.
     pub time: f64,
+    /// Where it turned.
     pub position: DVec3,
+    /// With which it left.
     pub velocity: DVec3,
+    /// On the way that follows.
     pub acceleration: DVec3,
 }
 

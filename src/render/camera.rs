@@ -4,13 +4,16 @@ use glam::{DVec3, EulerRot, Mat4, Quat, Vec2, Vec3};
 
 use crate::model::Container;
 
+/// Where a picture is seen from.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
     /// Radians around the vertical, and above the horizon. Both are 0 for a view along −z.
     pub yaw: f32,
+    /// The angle above the horizon, in radians.
     pub pitch: f32,
     /// At 1, the box just fills the picture.
     pub zoom: f32,
+    /// The point that it looks at.
     pub target: Vec3,
     /// Half the box's sides.
     half: Vec3,
@@ -19,12 +22,14 @@ pub struct Camera {
 }
 
 impl Camera {
+    /// One that sees the whole box.
     pub fn new(container: &Container) -> Self {
         let half = (0.5 * container.size / container.size.max_element()).as_vec3();
         let (yaw, pitch) = if container.dimensions == 3 { usual_turn(half) } else { (0.0, 0.0) };
         Self { yaw, pitch, zoom: 1.0, target: half, half, unit: container.size.max_element() }
     }
 
+    /// Whether it looks straight at a flat scene.
     pub fn is_flat(&self) -> bool {
         self.half.z == 0.0
     }
@@ -38,11 +43,13 @@ impl Camera {
         self.pitch = (self.pitch + 4.0 * drag.y).clamp(-1.55, 1.55);
     }
 
+    /// Slides the view by a drag, which is given in shares of the picture's height.
     pub fn pan(&mut self, drag: Vec2, aspect: f32) {
         self.target +=
             self.rotation() * Vec3::new(-drag.x, drag.y, 0.0) * 2.0 * self.distance(aspect) / self.focus(aspect).y;
     }
 
+    /// Makes everything look so many times larger.
     pub fn zoom_by(&mut self, factor: f32) {
         self.zoom = (self.zoom * factor).clamp(0.2, 2000.0);
     }
@@ -106,6 +113,7 @@ impl Camera {
         self.half.x / self.half.y
     }
 
+    /// Puts a point in the middle of the picture.
     pub fn look_at(&mut self, point: DVec3) {
         self.target = (point / self.unit).as_vec3();
     }
@@ -130,6 +138,7 @@ impl Camera {
         }
     }
 
+    /// Where a point is seen, in a picture of this size.
     pub fn project(&self, point: DVec3, pixels: Vec2) -> Vec2 {
         self.projector(pixels)(point)
     }

@@ -1,7 +1,6 @@
 //! Draws a gas into a texture. It knows nothing of windows.
 
 mod camera;
-pub mod palette;
 mod picture;
 mod scenery;
 mod trails;
@@ -14,7 +13,7 @@ pub use picture::{Picture, slab_ends};
 pub use scenery::{Face, Line, Scenery};
 pub use trails::Trails;
 
-use crate::{Gpu, Result, model::Sprite};
+use crate::{Gpu, Result, model::Sprite, palette};
 
 /// Colours are stored as sRGB and mixed as they are, which is what egui expects of a texture.
 pub const COLOR: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
@@ -125,6 +124,7 @@ fn pipeline(gpu: &Gpu, module: &wgpu::ShaderModule, fragment: &str, is_solid: bo
     })
 }
 
+/// Draws pictures on one GPU.
 pub struct Renderer {
     gpu: Gpu,
     spheres: wgpu::RenderPipeline,
@@ -140,6 +140,7 @@ pub struct Renderer {
 }
 
 impl Renderer {
+    /// Compiles its shaders.
     pub fn new(gpu: &Gpu) -> Self {
         let [spheres, mist, lines, faces] = [SPHERES, MIST, LINES, FACES].map(|source| gpu.shader("draw", source));
         Self {

@@ -2,10 +2,8 @@
 
 use glam::{DVec3, UVec2, Vec2};
 
-use super::{
-    Camera, Face, Line, Scenery,
-    palette::{self, Color, Theme},
-};
+use super::{Camera, Face, Line, Scenery};
+use crate::palette::{self, Color, Theme};
 use crate::{
     gpu::records::{Frame, Look, Ribbon, Sheet},
     grid,
@@ -19,15 +17,23 @@ const MIST_RADIUS: f32 = 0.9;
 /// The most cells of the mist. A larger picture shares each among several pixels.
 const MIST_CELLS: f32 = 2.2e6;
 
+/// All that one picture shows.
 pub struct Picture<'a> {
+    /// What the atoms are, and what holds them.
     pub model: &'a Model,
+    /// The atoms, as a simulation wrote them.
     pub sprites: &'a wgpu::Buffer,
+    /// The apparatus, trails and arrows.
     pub scenery: &'a Scenery,
+    /// Where it is seen from.
     pub camera: &'a Camera,
+    /// Its colours.
     pub theme: &'a Theme,
+    /// What the colour of an atom tells.
     pub coloring: Coloring,
     /// The share of the box's depth, around its middle, whose gas is shown.
     pub slab: f64,
+    /// Its width and height.
     pub pixels: UVec2,
     /// Scales the width of lines.
     pub pixels_per_point: f32,

@@ -2,19 +2,24 @@
 
 use glam::DVec3;
 
-use super::palette::{self, Color, Theme};
 use crate::model::{Container, Model, Plate, SURFACES, outward};
+use crate::palette::{self, Color, Theme};
 
-/// Its width is in points.
+/// A straight line.
 #[derive(Clone, Copy, Debug)]
 pub struct Line {
+    /// In the scene's units.
     pub ends: [DVec3; 2],
+    /// Along all its length.
     pub color: Color,
+    /// At each end.
     pub opacity: [f64; 2],
+    /// In points.
     pub width: f32,
 }
 
 impl Line {
+    /// One that is as opaque at both ends.
     pub fn new(ends: [DVec3; 2], color: Color, opacity: f64, width: f32) -> Self {
         Self { ends, color, opacity: [opacity; 2], width }
     }
@@ -23,17 +28,24 @@ impl Line {
 /// A rectangle: a box that has no size along one axis.
 #[derive(Clone, Copy, Debug)]
 pub struct Face {
+    /// Its lowest corner.
     pub origin: DVec3,
+    /// It is 0 along one axis.
     pub size: DVec3,
+    /// All over it.
     pub color: Color,
+    /// From 0 to 1.
     pub opacity: f64,
     /// Whether all the atoms are in front of it.
     pub is_behind: bool,
 }
 
+/// All in a picture but the atoms.
 #[derive(Clone, Debug, Default)]
 pub struct Scenery {
+    /// Edges, trails, strings and arrows.
     pub lines: Vec<Line>,
+    /// Walls, partitions and paddles.
     pub faces: Vec<Face>,
 }
 

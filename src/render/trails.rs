@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, VecDeque};
 
 use glam::DVec3;
 
-use super::{Line, palette::Color};
+use super::Line;
 use crate::model::{Container, Corner, Model};
+use crate::palette::Color;
 
 /// The most corners that are remembered, for all trails together. The oldest give way.
 const MAX_CORNERS: usize = 100_000;
@@ -49,6 +50,7 @@ impl Trails {
         Some(Corner { position: container.wrap(head.position), ..head })
     }
 
+    /// Where each atom with a trail is now.
     pub fn heads(&self, container: &Container, now: f64) -> impl Iterator<Item = Corner> {
         self.paths.keys().filter_map(move |&id| self.head(id, container, now))
     }

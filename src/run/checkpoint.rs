@@ -4,30 +4,31 @@ use std::{io::Read, path::Path};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Progress, files::Written};
-use crate::{Error, Result, Scene, simulation::Saved};
+use super::files::Written;
+use crate::{Error, Result, Scene, analysis::Observer, simulation::Saved};
 
 const MAGIC: &[u8; 8] = b"\x89gasbox\n";
-/// A later release reads every earlier version. Only a change that an earlier release could not read counts this up.
-const VERSION: u32 = 1;
+/// A later release reads every earlier version. Only a change that an earlier release would misread counts this up.
+const VERSION: u32 = 2;
 /// The magic, the version, the body's length and its CRC-32.
 const HEADER: usize = 24;
 
+/// A stored run, from which it can go on.
 #[derive(Serialize, Deserialize)]
 pub struct Checkpoint {
     pub(super) scene: Scene,
     pub(super) simulation: Saved,
-    pub(super) progress: Progress,
+    pub(super) progress: Observer,
     /// How much of each trajectory belongs to the run so far.
     pub(super) trajectories: Vec<Written>,
 }
 
 /// The same, as it is written.
 #[derive(Serialize)]
-pub(super) struct Saving<'a> {
+pub(crate) struct Saving<'a> {
     pub scene: &'a Scene,
     pub simulation: Saved,
-    pub progress: &'a Progress,
+    pub progress: &'a Observer,
     pub trajectories: Vec<Written>,
 }
 
@@ -45,7 +46,7 @@ impl Saving<'_> {
 
 impl Checkpoint {
     /// Whether a file is meant as a checkpoint, by its ending or by how it begins.
-    pub fn is_one(path: &Path) -> bool {
+    pub(crate) fn is_one(path: &Path) -> bool {
         let mut start = [0; MAGIC.len()];
         // A pipe must not be read twice.
         let begins_so = path.is_file()
@@ -54,12 +55,14 @@ impl Checkpoint {
         begins_so || path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gasbox"))
     }
 
+    /// Opens a file of this release, or of any earlier one.
     pub fn read(path: &Path) -> Result<Self> {
         let name = path.display();
         let file = std::fs::File::open(path).map_err(|error| Error::input(format!("cannot read {name}: {error}")))?;
         Self::from_reader(file).map_err(|why| Error::input(format!("{name} cannot be resumed: {why}")))
     }
 
+    /// The same, from any source of bytes.
     pub fn from_reader(mut file: impl Read) -> Result<Self> {
         let mut read = |most: u64| {
             let mut bytes = Vec::new();
@@ -78,7 +81,7 @@ impl Checkpoint {
         }
         let number = |bytes: &[u8]| bytes.iter().rfold(0, |number, &byte| number << 8 | u64::from(byte));
         let (version, length, check) = (number(&header[8..12]), number(&header[12..20]), number(&header[20..]));
-        if version != u64::from(VERSION) {
+        if !(1..=u64::from(VERSION)).contains(&version) {
             let message = format!(
                 "its format is version {version}, and this release reads up to {VERSION}: it is damaged, or from a later release"
             );
@@ -103,10 +106,12 @@ impl Checkpoint {
         }
     }
 
+    /// The scene that it is a run of.
     pub fn scene(&self) -> &Scene {
         &self.scene
     }
 
+    /// How far it has got.
     pub fn time(&self) -> f64 {
         self.simulation.time()
     }

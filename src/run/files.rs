@@ -3,16 +3,17 @@
 use std::{
     fs::File,
     io::{Read, Seek, SeekFrom, Write},
-    path::{Path, PathBuf},
+    path::{Component, Path, PathBuf},
 };
 
 use serde::{Deserialize, Serialize};
 use web_time::{Duration, Instant};
 
-use super::{Event, Session, Summary};
+use super::{Event, Session};
 use crate::{
-    Error, Result,
-    output::{self, Chart, Format, Frame},
+    Error, Result, Scene, Simulation, Summary,
+    formats::{self, Chart, Format, Frame},
+    model::Atom,
     scene::Measurement,
 };
 
@@ -33,6 +34,7 @@ const MAX_FRAMES: f64 = 1e8;
 /// What to write.
 #[derive(Clone, Debug, Default)]
 pub struct Files {
+    /// A folder for the scene, the results and their plots.
     pub out: Option<PathBuf>,
     /// The ending of each picks its format.
     pub trajectories: Vec<PathBuf>,
@@ -53,15 +55,33 @@ impl Files {
         own.is_some() && own == self.resumed_from.as_ref().and_then(|from| from.canonicalize().ok())
     }
 
-    /// Whether an interrupted run is going on in its own folder.
+    /// Whether a run that was interrupted, or that stopped early, is going on in its own folder.
     fn goes_on(&self) -> bool {
-        self.is_at_home() && self.out.as_ref().is_some_and(|out| !out.join(SUMMARY).exists())
+        let has_stopped = |bytes: Vec<u8>| {
+            serde_json::from_slice::<serde_json::Value>(&bytes).is_ok_and(|json| json["stopped"].is_string())
+        };
+        self.is_at_home()
+            && self.out.as_ref().is_some_and(|out| std::fs::read(out.join(SUMMARY)).ok().is_none_or(has_stopped))
     }
+}
+
+/// What all the paths to one file have in common, whether or not it and its folders exist yet.
+fn identity(path: &Path) -> PathBuf {
+    let mut resolved = PathBuf::new();
+    for part in std::path::absolute(path).unwrap_or_default().components() {
+        match part {
+            Component::ParentDir => _ = resolved.pop(),
+            _ => resolved.push(part),
+        }
+        resolved = resolved.canonicalize().unwrap_or(resolved);
+    }
+    // The usual file systems there take no notice of case.
+    if cfg!(any(windows, target_os = "macos")) { resolved.as_os_str().to_ascii_lowercase().into() } else { resolved }
 }
 
 /// A trajectory as a checkpoint found it. Its length and the checksum of its end tell it from any other file.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Written {
+pub(crate) struct Written {
     every: f64,
     /// The number of the next frame, which is due at that many times `every`.
     next: u64,
@@ -131,8 +151,20 @@ impl Trajectory {
     }
 }
 
+/// Hands over a simulation's present atoms as a frame.
+pub(crate) fn with_frame<T>(
+    scene: &Scene,
+    simulation: &Simulation,
+    atoms: &[Atom],
+    write: impl FnOnce(&Frame) -> T,
+) -> T {
+    let (names, ids) = (&scene.names(), &Vec::from_iter(simulation.ids()));
+    write(&Frame { units: scene.units, names, model: simulation.model(), atoms, ids, time: simulation.time() })
+}
+
 /// A run that writes its files as it goes.
 pub struct Recording {
+    /// The run that is being recorded.
     pub session: Session,
     files: Files,
     trajectories: Vec<Trajectory>,
@@ -142,7 +174,7 @@ pub struct Recording {
 impl Recording {
     /// Refuses before it changes anything, if a file is in the way.
     pub fn new(session: Session, files: Files) -> Result<Self> {
-        let (now, until) = (session.simulation.time(), session.scene.until());
+        let (now, until) = (session.simulation.time(), session.end());
         let every = files
             .every
             .or(session.trajectories.first().map(|own| own.every))
@@ -152,7 +184,7 @@ impl Recording {
             && (until > MAX_FRAMES * every || files.every.is_some_and(|every| every <= 0.0))
         {
             return Err(Error::input(format!(
-                "--every must be more than zero, and leave at most {MAX_FRAMES:e} frames"
+                "the time between frames must be more than zero, and leave at most {MAX_FRAMES:e} frames"
             )));
         }
         let stale = files.out.as_ref().map(|out| stale_results(out, &files)).transpose()?.unwrap_or_default();
@@ -160,20 +192,21 @@ impl Recording {
         for (k, path) in files.trajectories.iter().enumerate() {
             Format::of(path)?;
             let own = Trajectory::continued(path, &session);
-            let is_result = files.out.iter().any(|out| RESULTS.iter().any(|name| out.join(name) == *path));
-            if is_result || files.trajectories[..k].contains(path) {
+            let is_result =
+                files.out.iter().any(|out| RESULTS.iter().any(|name| identity(&out.join(name)) == identity(path)));
+            if is_result || files.trajectories[..k].iter().any(|other| identity(other) == identity(path)) {
                 return Err(Error::input(format!("{} would be written twice", path.display())));
             }
             match own {
                 Some(own) if own.every != every => {
-                    return Err(Error::input("a trajectory that is continued keeps its --every"));
+                    return Err(Error::input("a trajectory that is continued keeps its time between frames"));
                 }
                 Some(own)
                     if !(files.overwrite || files.goes_on())
                         && path.metadata().is_ok_and(|facts| facts.len() > own.bytes) =>
                 {
                     return Err(Error::input(format!("{} has frames from after the checkpoint", path.display()))
-                        .with_help("choose another name, or pass --overwrite to write them anew"));
+                        .with_help("choose another name, or use `overwrite` to write them anew"));
                 }
                 None if path.exists() && !files.overwrite => return Err(Error::exists(path)),
                 _ => {
@@ -187,12 +220,15 @@ impl Recording {
         }
         if let Some(out) = &files.out {
             stale.iter().try_for_each(|path| std::fs::remove_file(path).map_err(|error| Error::output(path, error)))?;
-            output::write_whole(
+            formats::write_whole(
                 &out.join(SCENE),
                 (SCENE_HEADING.to_string() + &session.scene.to_toml(Some(START))).as_bytes(),
             )?;
             if session.scene.has_given_atoms() {
-                output::write_whole(&out.join(START), &output::start_csv(&session.scene, &session.scene.start()?))?;
+                formats::write_whole(
+                    &out.join(START),
+                    &formats::start_csv(&session.scene.start()?, session.scene.units),
+                )?;
             }
         }
         let trajectories = files
@@ -206,21 +242,20 @@ impl Recording {
 
     /// Goes on for a moment of wall-clock time, and writes what is due. Returns whether the run has reached its end.
     pub async fn step(&mut self, report: impl FnMut(Event)) -> Result<bool> {
-        let until = self.session.scene.until();
+        let until = self.session.end();
         let next = self.trajectories.iter().map(|own| own.next_time(until)).fold(f64::INFINITY, f64::min);
         let is_there = self.session.step(next, report).await?;
         if is_there && next <= until {
             let Session { scene, simulation, .. } = &self.session;
-            let frame =
-                Frame { scene, model: simulation.model(), atoms: &simulation.atoms().await?, time: simulation.time() };
-            for own in self.trajectories.iter_mut().filter(|own| own.next_time(until) == next) {
-                own.add(&frame).map_err(|error| Error::output(&own.path, error))?;
-            }
+            with_frame(scene, simulation, &simulation.atoms().await?, |frame| {
+                let mut due = self.trajectories.iter_mut().filter(|own| own.next_time(until) == next);
+                due.try_for_each(|own| own.add(frame).map_err(|error| Error::output(&own.path, error)))
+            })?;
         }
         if self.saved_at.elapsed() >= self.files.checkpoint_every.unwrap_or(CHECKPOINT_EVERY) {
             self.save().await?;
         }
-        Ok(is_there && next > until)
+        Ok(is_there && next > until && self.session.end() == until)
     }
 
     /// Writes a checkpoint if there is a folder for it, and returns its path.
@@ -239,23 +274,38 @@ impl Recording {
     pub async fn finish(&mut self) -> Result<Summary> {
         self.save().await?;
         let summary = self.session.summary().await?;
+        self.write_results(summary).await
+    }
+
+    /// Call in place of [`finish`](Self::finish) after a step has failed. It writes all that was found up to then,
+    /// and leaves the last checkpoint as it is.
+    pub async fn abandon(&mut self, error: &Error) -> Result<Summary> {
+        let summary = self.session.summary_up_to(error).await?;
+        self.write_results(summary).await
+    }
+
+    async fn write_results(&self, summary: Summary) -> Result<Summary> {
         let Some(out) = &self.files.out else { return Ok(summary) };
         let Session { scene, simulation, .. } = &self.session;
-        let write = |name: &str, bytes: &[u8]| output::write_whole(&out.join(name), bytes);
-        let frame =
-            Frame { scene, model: simulation.model(), atoms: &simulation.atoms().await?, time: simulation.time() };
-        output::write_with(&out.join("final.xyz"), |file| frame.write(Format::Xyz, 0, file))?;
-        write("speeds.csv", &output::speeds_csv(&summary.speeds, scene.units))?;
+        let write = |name: &str, bytes: &[u8]| formats::write_whole(&out.join(name), bytes);
+        match simulation.atoms().await {
+            Ok(atoms) => with_frame(scene, simulation, &atoms, |frame| {
+                formats::write_with(&out.join("final.xyz"), |file| frame.write(Format::Xyz, 0, file))
+            })?,
+            Err(_) if summary.stopped.is_some() => {}
+            Err(error) => return Err(error),
+        }
+        write("speeds.csv", &formats::speeds_csv(&summary.speeds, scene.units))?;
         for &measurement in &scene.measure.wanted {
             let own = summary.measurements.iter().filter(|own| own.0 == measurement).map(|own| &own.1);
-            let values = own.map(|own| (own.name.as_str(), own.quantity, [own.value, own.error, own.theory.ok()]));
-            write(&format!("{}.csv", measurement.name()), &output::values_csv(values, scene.units))?;
+            let values = own.map(|own| (own.name.as_str(), own.quantity, own.numbers()));
+            write(&format!("{}.csv", measurement.name()), &formats::values_csv(values, scene.units))?;
         }
         std::fs::create_dir_all(out.join(PLOTS)).map_err(|error| Error::output(out, error))?;
         let mut charts = Vec::from_iter(Chart::of_speeds(&summary.speeds));
         // A curve takes its measurement's file, whose single values are in the summary.
         for table in summary.curves.iter().chain([&summary.series]) {
-            write(&format!("{}.csv", table.name), &output::table_csv(table, scene.units))?;
+            write(&format!("{}.csv", table.name), &formats::table_csv(table, scene.units))?;
             charts.extend(Chart::of_table(table));
         }
         for chart in charts {
@@ -270,7 +320,9 @@ fn stale_results(out: &Path, files: &Files) -> Result<Vec<PathBuf>> {
     let tables = Measurement::NAMES.iter().map(|named| format!("{}.csv", named.0));
     let names = [SUMMARY, CHECKPOINT, SCENE, START].into_iter().chain(RESULTS).map(String::from).chain(tables);
     let plots = std::fs::read_dir(out.join(PLOTS)).into_iter().flatten().flatten().map(|entry| entry.path());
-    let plots = plots.filter(|path| Chart::is_own_name(path));
+    let plots = plots.filter(|path| {
+        Chart::is_own_name(path, Measurement::NAMES.iter().map(|named| named.0).chain(["series", "speeds"]))
+    });
     let found: Vec<_> = names.map(|name| out.join(name)).chain(plots).filter(|path| path.exists()).collect();
     let scene = std::fs::read(out.join(SCENE)).ok().filter(|text| text.starts_with(SCENE_HEADING.as_bytes()));
     let has_start = scene.as_ref().is_some_and(|text| String::from_utf8_lossy(text).contains("\nstart = "));

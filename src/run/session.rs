@@ -2,12 +2,17 @@
 
 use std::path::Path;
 
-use super::{Checkpoint, Event, Progress, Summary, checkpoint::Saving, files::Written};
-use crate::{Engine, Error, Gpu, Overrides, Result, Scene, Simulation, simulation::Saved, units::Quantity};
+use super::{Checkpoint, Event, checkpoint::Saving, files::Written};
+use crate::{
+    Engine, Error, Gpu, Overrides, Result, Scene, Simulation, Summary, analysis::Observer, simulation::Saved,
+    units::Quantity,
+};
 
 /// What a command's `SCENE` names.
 pub enum Source {
+    /// A scene, from time 0.
     Scene(Box<Scene>),
+    /// A stored run, from where it stopped.
     Checkpoint(Box<Checkpoint>),
 }
 
@@ -18,21 +23,22 @@ impl Source {
             return Ok(Self::Scene(Box::new(Scene::load(name, overrides)?)));
         }
         if !overrides.set.is_empty() || overrides.seed.is_some() || overrides.atoms.is_some() {
-            return Err(Error::input("a checkpoint goes on as it was, so it takes no --set, --seed or --atoms")
+            return Err(Error::input("a checkpoint goes on as it was, so only its end and its engine can be changed")
                 .with_help("to change the scene, start one from the final.xyz beside it"));
         }
         let mut checkpoint = Checkpoint::read(Path::new(name))?;
         if let Some(until) = &overrides.until {
             checkpoint.scene = checkpoint.scene.with_until(until)?;
         }
-        let (scene, earliest) = (&checkpoint.scene, checkpoint.time().max(checkpoint.scene.warm_up));
-        if scene.until() < earliest {
+        let (scene, earliest) = (&checkpoint.scene, checkpoint.time().max(checkpoint.scene.warm_up().unwrap_or(0.0)));
+        if !scene.is_open_ended() && scene.until() < earliest {
             let earliest = scene.units.show(earliest, Quantity::Time);
-            return Err(Error::input(format!("--until counts from time 0, and this run cannot end before {earliest}")));
+            return Err(Error::input(format!("`until` counts from time 0, and this run cannot end before {earliest}")));
         }
         Ok(Self::Checkpoint(Box::new(checkpoint)))
     }
 
+    /// The scene, in either case.
     pub fn scene(&self) -> &Scene {
         match self {
             Self::Scene(scene) => scene,
@@ -84,10 +90,13 @@ async fn restore(scene: &Scene, saved: Saved, engine: Engine, gpu: Option<&Gpu>)
     Simulation::restore(saved, scene.actions(), engine.choose(scene, gpu).await?.0).await
 }
 
+/// A run under way: a scene, its simulation, and what has been measured of that.
 pub struct Session {
+    /// What is run.
     pub scene: Scene,
+    /// The atoms, and their engine.
     pub simulation: Simulation,
-    progress: Progress,
+    observer: Observer,
     /// Set if it was resumed: whether it goes on bit for bit as the unbroken run would have.
     pub is_exact: Option<bool>,
     pub(super) trajectories: Vec<Written>,
@@ -100,33 +109,43 @@ impl Session {
         match source {
             Source::Scene(scene) => {
                 let mut simulation = Simulation::for_run(&scene, engine).await?;
-                let progress = Progress::new(&scene, &mut simulation).await?;
-                Ok(Self { scene: *scene, simulation, progress, is_exact: None, trajectories: Vec::new() })
+                let observer = Observer::new(&scene, &mut simulation).await?;
+                Ok(Self { scene: *scene, simulation, observer, is_exact: None, trajectories: Vec::new() })
             }
             Source::Checkpoint(checkpoint) => {
-                let Checkpoint { scene, simulation, mut progress, trajectories } = *checkpoint;
+                let Checkpoint { scene, simulation, progress: mut observer, trajectories } = *checkpoint;
                 let (simulation, is_exact) = restore(&scene, simulation, engine, gpu.as_ref()).await?;
-                progress.plan(&scene, &simulation)?;
-                Ok(Self { scene, simulation, progress, is_exact: Some(is_exact), trajectories })
+                observer.plan(&scene, &simulation)?;
+                Ok(Self { scene, simulation, observer, is_exact: Some(is_exact), trajectories })
             }
         }
     }
 
-    /// Goes on towards time `to`, or the scene's end if that is sooner, for a fifth of a second at most.
+    /// Goes on towards time `to`, or the run's end if that is sooner, for a fifth of a second at most.
     /// Returns whether it is there.
     pub async fn step(&mut self, to: f64, mut report: impl FnMut(Event)) -> Result<bool> {
-        self.progress.step(&self.scene, &mut self.simulation, to.min(self.scene.until()), &mut report).await
+        self.observer.step(&self.scene, &mut self.simulation, to, &mut report).await
     }
 
-    /// Call at the scene's end.
+    /// When the run ends, as far as is known.
+    pub fn end(&self) -> f64 {
+        self.observer.end()
+    }
+
+    /// What has been found so far.
     pub async fn summary(&mut self) -> Result<Summary> {
-        self.progress.summary(&self.scene, &mut self.simulation).await
+        self.observer.summary(&self.scene, &mut self.simulation, None).await
+    }
+
+    /// All that was found before a step failed with this error.
+    pub(crate) async fn summary_up_to(&mut self, error: &Error) -> Result<Summary> {
+        self.observer.summary(&self.scene, &mut self.simulation, Some(error)).await
     }
 
     /// Writes a checkpoint. If that fails, the file is left as it was.
     pub async fn save(&mut self, path: &Path) -> Result<()> {
         let (simulation, trajectories) = (self.simulation.save().await?, self.trajectories.clone());
-        let saving = Saving { scene: &self.scene, simulation, progress: &self.progress, trajectories };
-        crate::output::write_whole(path, &saving.bytes()?)
+        let saving = Saving { scene: &self.scene, simulation, progress: &self.observer, trajectories };
+        crate::formats::write_whole(path, &saving.bytes()?)
     }
 }

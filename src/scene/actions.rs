@@ -3,13 +3,12 @@
 use super::{
     Scene, checked_count,
     document::Node,
-    parts,
-    read::region,
+    parts::{self, region},
     section::{Field, Section, suggestion},
 };
 use crate::{
     Result,
-    model::{Action, Timed},
+    model::{Action, MAX_FRAGMENTS, Timed},
     units::Quantity::*,
 };
 
@@ -28,7 +27,6 @@ const VERBS: [(&str, &[&str]); 12] = [
     ("restitution", &[]),
     ("reverse", &[]),
 ];
-const MAX_FRAGMENTS: u64 = 100;
 
 const TIMES: [&str; 2] = ["at", "every"];
 
@@ -44,11 +42,11 @@ fn keys(first: &[&'static str]) -> Vec<&'static str> {
 }
 
 pub fn read(root: &Section, scene: &Scene) -> Result<Vec<Timed>> {
-    let mut all = Vec::new();
+    let (mut all, until) = (Vec::new(), scene.until());
     for table in root.sections("action", &keys(&TIMES))? {
         let at = table.need("at")?.not_negative(Time)?;
         let every = table.optional("every", |field| field.positive(Time))?;
-        if every.is_some_and(|every| every < 1e-9 * scene.until().max(at)) {
+        if every.is_some_and(|every| every < 1e-9 * until.max(at)) {
             return Err(table.need("every")?.error("the action would be repeated more than a billion times"));
         }
         all.extend(of_table(&table, scene)?.into_iter().map(|action| Timed { at, every, action }));
@@ -126,7 +124,7 @@ fn actions(verb: &str, table: &Section, scene: &Scene) -> Result<Vec<Action>> {
         "nudge" => Action::Nudge { atom: field.index(model.atoms(), "atom")?, velocity: velocity()? },
         "burst" => {
             let fragments = table.need("fragments")?;
-            if !(2..=MAX_FRAGMENTS).contains(&fragments.count()?) {
+            if !(2..=MAX_FRAGMENTS as u64).contains(&fragments.count()?) {
                 return Err(fragments.error(format!("this must be from 2 to {MAX_FRAGMENTS}")));
             }
             let (ball, speed) = (field.index(scene.balls.len(), "ball")?, table.need("speed")?.not_negative(Speed)?);

@@ -11,13 +11,18 @@ use crate::{
 /// How a ball begins.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct BallStart {
+    /// Of its centre.
     pub position: DVec3,
+    /// In the scene's units.
     pub velocity: DVec3,
+    /// In the scene's units.
     pub mass: f64,
+    /// In the scene's units.
     pub radius: f64,
 }
 
 impl Scene {
+    /// How a ball starts, if there is one of this number.
     pub fn ball(&self, id: usize) -> Option<BallStart> {
         let (ball, kind) = (self.balls.get(id)?, &self.model.kinds[id]);
         Some(BallStart { position: ball.position, velocity: ball.velocity, mass: kind.mass, radius: kind.radius })

@@ -2,8 +2,13 @@
 
 use std::io::Read;
 
-use super::{AtomTable, Scene, checked_count, document::Node, read, section};
-use crate::{Error, Result, model::Action, units::Quantity};
+use super::{Scene, checked_count, document::Node, read, section};
+use crate::{
+    Error, Result,
+    formats::{AtomTable, is_xyz},
+    model::Action,
+    units::Quantity,
+};
 
 macro_rules! built_in {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../scenes/", $name, ".toml")))),*] };
@@ -50,6 +55,7 @@ pub struct Overrides {
     pub set: Vec<String>,
     /// A time, with or without a unit.
     pub until: Option<String>,
+    /// Of the random numbers.
     pub seed: Option<u64>,
     /// See [`Scene::with_atoms`].
     pub atoms: Option<u64>,
@@ -72,7 +78,7 @@ pub fn text_of(name: &str) -> Result<String> {
             let is_file = path.with_extension("toml").exists();
             Err(if is_file { unknown.with_help(format!("did you mean the file {name}.toml?")) } else { unknown })
         }
-        Err(_) if super::is_xyz(path) => Ok(format!(
+        Err(_) if is_xyz(path) => Ok(format!(
             "start = {}",
             toml::Value::from(path.file_name().unwrap_or_default().to_string_lossy().as_ref())
         )),

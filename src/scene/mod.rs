@@ -4,16 +4,14 @@ mod actions;
 mod document;
 mod edit;
 mod given;
-mod lattice;
 mod load;
 mod names;
 mod parts;
 mod read;
 mod resize;
-pub(crate) mod scatter;
 mod section;
 mod start;
-mod tiles;
+mod timing;
 mod velocities;
 mod write;
 
@@ -21,29 +19,32 @@ use glam::DVec3;
 
 use crate::{
     Error, Result,
-    model::{Container, Kind, MAX_SPECIES, Model, Timed},
+    model::{Action, Container, Features, Kind, MAX_ATOMS, MAX_SPECIES, Model, Timed},
     theory,
     units::{Units, grouped},
 };
 use document::Origin;
 pub use edit::BallStart;
-pub use given::{AtomTable, is_xyz};
 pub use load::{BUILT_IN, Overrides, built_in, text_from, text_of};
 pub use names::{Law, Measurement, Plot};
 pub use section::{parse_count, suggestion};
+pub(crate) use timing::rounded_up;
 
-/// The most atoms in a scene: ids and cell indices are 32 bits wide.
-pub const MAX_ATOMS: u64 = 500_000_000;
 /// Fewer balls than this, with no gas, have no temperature worth the name.
 const FEW_BALLS: usize = 32;
+/// An empty box is timed and drawn as if it had so many atoms of each gas.
+const FEW_ATOMS: usize = 50;
 
 /// A system and how to run it. Values are in the scene's `units`.
 #[derive(Clone, Debug)]
 pub struct Scene {
+    /// Its name, in words.
     pub title: String,
     /// What to watch for, in a sentence.
     pub lesson: String,
+    /// Of the random numbers. The same seed gives the same run.
     pub seed: u64,
+    /// What all its values are in.
     pub units: Units,
     /// Its kinds are the `balls`, and then the `gases`.
     model: Model,
@@ -51,27 +52,32 @@ pub struct Scene {
     gases: Vec<Gas>,
     /// The gases' atoms, if they are not to be placed at random.
     given: Option<std::sync::Arc<given::Given>>,
-    /// Averages start here.
-    pub warm_up: f64,
+    warm_up: Option<f64>,
     until: Option<f64>,
     /// Whether an option gave `warm_up` and `until`, which then stay as they are when the scene is resized.
     times_are_fixed: [bool; 2],
     kick_interval: Option<f64>,
+    /// Whether the rest speed was given, and so stays as it is.
+    has_rest_speed: bool,
     actions: Vec<Timed>,
     /// The laws that a run is to be held against.
     pub figures: Vec<Law>,
+    /// What a run measures, besides the averages.
     pub measure: Measure,
+    /// How it is first shown.
     pub view: View,
 }
 
 /// What a run measures beyond the usual averages.
 #[derive(Clone, Debug)]
 pub struct Measure {
+    /// The measurements that are asked for.
     pub wanted: Vec<Measurement>,
     /// The axis across which the box is cut into slabs.
     pub profile_axis: usize,
     /// The greatest distance in g(r), and the longest time in the mean square displacement.
     pub pair_range: Option<f64>,
+    /// The longest lag of the mean square displacement, if that is given.
     pub diffusion_time: Option<f64>,
 }
 
@@ -105,11 +111,13 @@ struct Ball {
 /// How a scene is first shown.
 #[derive(Clone, Debug)]
 pub struct View {
+    /// What the colour of an atom tells.
     pub color: Coloring,
     /// How much of its past a trail shows, as a time.
     pub trail_length: Option<f64>,
     /// Whether balls that have trails also show their velocity as an arrow, and their position in figures.
     pub arrows: bool,
+    /// Whether the balls carry their numbers.
     pub labels: bool,
     /// Simulated time for each second.
     pub time_speed: Option<f64>,
@@ -117,10 +125,13 @@ pub struct View {
     pub plots: Option<Vec<Plot>>,
 }
 
+/// What the colour of an atom tells.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Coloring {
+    /// How fast it is.
     #[default]
     Speed,
+    /// Which gas it is of.
     Species,
 }
 
@@ -131,6 +142,7 @@ fn checked_count(atoms: u64) -> Result<usize> {
 }
 
 impl Scene {
+    /// What its atoms are, and what holds them.
     pub fn model(&self) -> &Model {
         &self.model
     }
@@ -140,17 +152,18 @@ impl Scene {
         self.balls.len()
     }
 
+    /// What is to happen, and when.
     pub fn actions(&self) -> &[Timed] {
         &self.actions
     }
 
     /// Where each gas starts, if that is not the whole box.
-    pub fn regions(&self) -> impl Iterator<Item = Option<Container>> {
+    pub(crate) fn regions(&self) -> impl Iterator<Item = Option<Container>> {
         self.gases.iter().map(|gas| gas.region.map(|region| region.within(&self.model.container)))
     }
 
     /// Whether the atoms of its gases were given one by one.
-    pub fn has_given_atoms(&self) -> bool {
+    pub(crate) fn has_given_atoms(&self) -> bool {
         self.given.is_some()
     }
 
@@ -159,23 +172,31 @@ impl Scene {
         self.gases.iter().map(|gas| gas.name.as_str()).zip(self.balls.len()..)
     }
 
-    pub fn measures(&self, measurement: Measurement) -> bool {
+    /// The name of each kind in the scene. A ball has none.
+    pub(crate) fn names(&self) -> Vec<&str> {
+        self.balls.iter().map(|_| "").chain(self.gases().map(|gas| gas.0)).collect()
+    }
+
+    pub(crate) fn measures(&self, measurement: Measurement) -> bool {
         self.measure.wanted.contains(&measurement)
     }
 
     /// Whether the gas starts evenly spread and at rest as a whole, and no action ever changes it.
-    pub fn is_left_alone(&self) -> bool {
+    pub(crate) fn is_left_alone(&self) -> bool {
         self.actions.is_empty() && self.regions().all(|region| region.is_none()) && !self.drifts()
     }
 
+    /// Whether a gas starts with a velocity as a whole.
     pub fn drifts(&self) -> bool {
         self.gases.iter().any(|gas| gas.velocity != DVec3::ZERO)
     }
 
+    /// How many atoms it has, besides its balls.
     pub fn gas_atoms(&self) -> usize {
         self.model.atoms() - self.balls.len()
     }
 
+    /// How many atoms leave a trail.
     pub fn trails(&self) -> usize {
         self.gases.iter().map(|gas| gas.trails).sum::<usize>() + self.balls.iter().filter(|ball| ball.trail).count()
     }
@@ -186,26 +207,38 @@ impl Scene {
 
     /// Whether the scene is a few balls, with an energy and a momentum but no temperature or pressure.
     pub fn is_mechanics(&self) -> bool {
-        (self.gas_atoms() == 0 && self.balls.len() < FEW_BALLS) || self.model.freedom() == 0
+        let is_added = |timed: &Timed| matches!(timed.action, Action::Add { .. });
+        let awaits_gas = !self.gases.is_empty() && (self.model.atoms() == 0 || self.actions.iter().any(is_added));
+        !awaits_gas && ((self.gas_atoms() == 0 && self.balls.len() < FEW_BALLS) || self.model.freedom() == 0)
     }
 
+    /// Whether the rest speed is left to fall with the speeds of a gas that cools.
+    fn rest_speed_follows(&self) -> bool {
+        let losses = Features::INELASTIC_ATOMS | Features::INELASTIC_WALLS;
+        let is_set = |timed: &Timed| matches!(timed.action, Action::Restitution(_) | Action::WallRestitution { .. });
+        !self.has_rest_speed
+            && !self.is_mechanics()
+            && (self.model.features().intersects(losses) || self.actions.iter().any(is_set))
+    }
+
+    /// The name of a species' gas.
     pub fn species_name(&self, species: usize) -> &str {
         let shared = species + 1 == MAX_SPECIES && self.gases.len() + usize::from(!self.balls.is_empty()) > MAX_SPECIES;
         if shared { "others" } else { self.gases.get(species).map_or("balls", |gas| &gas.name) }
     }
 
-    /// The kinetic energy that one atom of a gas is given.
-    fn energy_per_atom(&self, gas: &Gas) -> f64 {
+    /// The kinetic energy that one atom of a gas is given for each degree of its temperature.
+    fn energy_per_degree(&self) -> f64 {
         let atoms = self.gas_atoms();
-        let constraints = if atoms > 1 { self.model.container.periodic_axes().count() } else { 0 };
-        let freedom = self.model.container.dimensions as f64 - constraints as f64 / atoms.max(1) as f64;
-        0.5 * freedom * self.units.boltzmann() * gas.temperature
+        let constraints = if atoms > 1 { self.model.fixed_momenta() } else { 0 };
+        0.5 * (self.model.container.dimensions as f64 - constraints as f64 / atoms.max(1) as f64)
+            * self.units.boltzmann()
     }
 
     /// Gives each gas the temperature that stands for the energy of its given atoms.
     fn take_given_temperatures(&mut self) {
         let Some(given) = self.given.clone().filter(|given| given.are_moving) else { return };
-        let per_degree = self.energy_per_atom(&Gas { temperature: 1.0, ..Gas::default() });
+        let per_degree = self.energy_per_degree();
         for atom in &given.atoms {
             let kind = self.model.kind(atom);
             let share = 0.5 * kind.mass * atom.velocity.length_squared() / (kind.count as f64 * per_degree);
@@ -220,20 +253,39 @@ impl Scene {
             .iter()
             .zip(&self.model.kinds)
             .map(|(ball, kind)| 0.5 * kind.mass * ball.velocity.length_squared());
-        balls
-            .chain(self.gas_kinds().map(|(gas, kind)| {
-                kind.count as f64 * (self.energy_per_atom(gas) + 0.5 * kind.mass * gas.velocity.length_squared())
-            }))
-            .sum()
+        let per_degree = self.energy_per_degree();
+        let of_gas = |(gas, kind): (&Gas, &Kind)| {
+            kind.count as f64 * (per_degree * gas.temperature + 0.5 * kind.mass * gas.velocity.length_squared())
+        };
+        balls.chain(self.gas_kinds().map(of_gas)).sum()
+    }
+
+    /// For a box that starts empty, the same scene with the atoms that its actions add, or else with a few of each gas.
+    pub(crate) fn filled(&self) -> Option<Self> {
+        let mut scene = (self.model.atoms() == 0 && !self.gases.is_empty()).then(|| self.clone())?;
+        for timed in &self.actions {
+            if let Action::Add { kind, count, thermal_energy, .. } = timed.action {
+                scene.model.kinds[kind].count += count;
+                scene.gases[kind].temperature = thermal_energy / self.units.boltzmann();
+            }
+        }
+        if scene.model.atoms() == 0 {
+            scene.model.kinds.iter_mut().for_each(|kind| kind.count = FEW_ATOMS);
+        }
+        Some(scene)
     }
 
     /// kT at time 0, as if the atoms had shared their energy.
     pub fn thermal_energy(&self) -> f64 {
-        2.0 * self.energy() / self.model.freedom().max(1) as f64
+        self.filled()
+            .map_or_else(|| 2.0 * self.energy() / self.model.freedom().max(1) as f64, |scene| scene.thermal_energy())
     }
 
     /// The root of the mean square speed, weighted by mass; or the speed that the parts can give, if that is more.
-    pub fn typical_speed(&self) -> f64 {
+    pub(crate) fn typical_speed(&self) -> f64 {
+        if let Some(scene) = self.filled() {
+            return scene.typical_speed();
+        }
         let own =
             if self.energy() > 0.0 { (2.0 * self.energy() / self.model.total(|kind| kind.mass)).sqrt() } else { 0.0 };
         own.max(0.5 * self.model.driving_speed())
@@ -241,34 +293,11 @@ impl Scene {
 
     /// Roughly how long an atom flies straight, before it meets another or has crossed the box.
     pub fn flight_time(&self) -> f64 {
+        if let Some(scene) = self.filled() {
+            return scene.flight_time();
+        }
         let crossing = self.model.container.size.max_element() / self.typical_speed();
         let time = crossing.min(theory::mean_free_time(&self.model, self.thermal_energy()));
         if time.is_finite() { time } else { 1.0 }
-    }
-
-    /// Moves the end of the run.
-    pub fn with_until(self, until: &str) -> Result<Self> {
-        let time = self
-            .units
-            .parse(until, crate::units::Quantity::Time)
-            .map_err(|why| Error::input(format!("--until: {why}")))?;
-        Self { until: Some(time), ..self }.checked()
-    }
-
-    /// When a run ends. Unless the scene says, that is once its averages are good to about half a percent.
-    pub fn until(&self) -> f64 {
-        // In a thin gas most flights end at a wall. If nearly all do, the collision rate is not worth waiting for.
-        let flights_per_collision =
-            (theory::mean_free_time(&self.model, self.thermal_energy()) / self.flight_time()).min(4.0);
-        let is_gas = !self.is_mechanics() && self.energy() > 0.0;
-        let flights = if is_gas { 1e5 * flights_per_collision / self.model.atoms() as f64 } else { 0.0 };
-        self.until.unwrap_or_else(|| {
-            let last_action = self.actions.iter().map(|timed| timed.at).fold(self.warm_up, f64::max);
-            let fewest = if self.measures(Measurement::Diffusion) { 100.0 } else { 10.0 };
-            let time = last_action + flights.max(fewest) * self.flight_time();
-            // Two significant digits, upwards.
-            let digit = time.log10().floor() as i32 - 1;
-            format!("{}e{digit}", (time / 10f64.powi(digit)).ceil()).parse().unwrap_or(time)
-        })
     }
 }

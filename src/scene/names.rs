@@ -5,11 +5,13 @@ macro_rules! named {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[non_exhaustive]
-        pub enum $type { $($variant),* }
+        pub enum $type { $(#[doc = concat!("`", $name, "` in a scene file.")] $variant),* }
 
         impl $type {
+            /// Each one, and its name in a scene file.
             pub const NAMES: &[(&str, Self)] = &[$(($name, Self::$variant)),*];
 
+            /// As a scene file has it.
             pub fn name(self) -> &'static str {
                 Self::NAMES[self as usize].0
             }
@@ -71,7 +73,7 @@ named! {
 
 impl Law {
     /// Whether it is measured on the balls' exact paths.
-    pub fn needs_paths(self) -> bool {
+    pub(crate) fn needs_paths(self) -> bool {
         matches!(
             self,
             Self::FreeFlight

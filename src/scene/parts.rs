@@ -12,10 +12,7 @@ use crate::{
 /// What `[[wall]]` can say of a wall, and an action too.
 pub const WALL_KEYS: [&str; 9] =
     ["velocity", "to", "amplitude", "period", "mass", "load", "temperature", "insulate", "restitution"];
-/// Each ball is tested against every obstacle.
 const MAX_OBSTACLES: usize = 4096;
-/// A piston must outweigh the atoms by this much, for its kicks to stand in for their hits.
-const PISTON_MASS: f64 = 10.0;
 
 pub fn read(
     model: &mut Model,
@@ -78,11 +75,6 @@ pub fn read(
     Ok(())
 }
 
-pub fn check_piston(model: &Model, mass: f64) -> std::result::Result<(), String> {
-    let too_light = model.kinds.iter().any(|kind| mass < PISTON_MASS * kind.mass);
-    if too_light { Err(format!("a piston must be at least {PISTON_MASS} times as heavy as any atom")) } else { Ok(()) }
-}
-
 /// Passes a field on, if the box has no periodic axis for its part to be cut by.
 pub fn walled<'a>(field: Field<'a>, container: &Container) -> Result<Field<'a>> {
     if container.periodic_axes().count() == 0 {
@@ -98,6 +90,18 @@ pub fn gravity(field: Field, container: &Container) -> Result<DVec3> {
         true => Err(field.error("along a periodic axis everything would fall for ever; give that axis walls")),
         false => Ok(gravity),
     }
+}
+
+/// Two opposite corners.
+pub fn region(field: Field, container: &Container) -> Result<Container> {
+    let corners = field.items().map(|corner| corner.vector(Length, container.dimensions)).collect::<Result<Vec<_>>>();
+    let (Ok(&[a, b]), true) = (corners.as_deref(), field.is_list()) else {
+        return Err(corners
+            .err()
+            .filter(|_| field.items().all(Field::is_list))
+            .unwrap_or_else(|| field.error("write two opposite corners, as in [[0, 0, 0], [5, 5, 5]]")));
+    };
+    Ok(Container { origin: a.min(b), size: (a - b).abs(), ..*container })
 }
 
 pub fn side(field: Field, container: &Container) -> Result<usize> {
@@ -132,11 +136,10 @@ pub fn wall_changes(table: &Section, side: usize, model: &Model, at_start: bool)
         }),
         [.., true] => {
             let mass = table.need("mass")?.positive(Mass)?;
-            let field = table.need("mass")?;
-            check_piston(model, mass).map_err(|message| field.error(message))?;
             let load =
                 table.optional("load", |field| field.not_negative(Quantity::pressure(model.container.dimensions)))?;
-            Some(Drive::Piston { mass, load: load.unwrap_or(0.0) })
+            let piston = Drive::Piston { mass, load: load.unwrap_or(0.0) };
+            piston.fault(model).map_or(Ok(Some(piston)), |why| Err(table.need("mass")?.error(why)))?
         }
         _ => velocity.map(|_| Drive::Steady { to: None }),
     };

@@ -1,6 +1,6 @@
 //! The same scene with another number of atoms.
 
-use super::{Scene, checked_count, parts::check_piston};
+use super::{Scene, checked_count};
 use crate::{
     Error, Result,
     model::{Action, Container, Drive},
@@ -101,11 +101,15 @@ impl Scene {
             || parts.walls.iter().any(|wall| wall.can_move());
         if unfolds {
             let [warm_up, until] = self.times_are_fixed.map(|fixed| if fixed { 1.0 } else { side });
-            (scene.warm_up, scene.until) = (self.warm_up * warm_up, self.until.map(|time| time * until));
-            if scene.until.is_some_and(|until| until <= scene.warm_up) {
-                scene.warm_up = 0.0;
+            (scene.warm_up, scene.until) =
+                (self.warm_up.map(|time| time * warm_up), self.until.map(|time| time * until));
+            if scene.until.zip(scene.warm_up).is_some_and(|(until, warm_up)| until <= warm_up) {
+                scene.warm_up = Some(0.0);
             }
             scene.view.time_speed = self.view.time_speed.map(|speed| speed * side);
+        }
+        if scene.rest_speed_follows() {
+            scene.model.parts.rest_speed = super::read::usual_rest_speed(&scene);
         }
         scene
             .check_resized()
@@ -124,8 +128,6 @@ impl Scene {
                 _ => {}
             }
         }
-        drives.into_iter().try_for_each(|drive| {
-            if let Drive::Piston { mass, .. } = drive { check_piston(&self.model, mass) } else { Ok(()) }
-        })
+        drives.into_iter().find_map(|drive| drive.fault(&self.model)).map_or(Ok(()), Err)
     }
 }

@@ -108,6 +108,10 @@ impl<'a> Field<'a> {
         &self.node.origin
     }
 
+    pub fn is_from_option(self) -> bool {
+        matches!(self.origin(), Origin::Option(_))
+    }
+
     pub fn error(self, message: impl std::fmt::Display) -> Error {
         self.origin().error(format!("`{}`: {message}", self.key))
     }

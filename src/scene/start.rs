@@ -2,15 +2,12 @@
 
 use rand::{SeedableRng, rngs::ChaCha8Rng};
 
-use super::{
-    Scene, lattice,
-    scatter::{self, Batch},
-    velocities,
-};
+use super::{Scene, velocities};
 use crate::{
     Error, Result,
-    grid::Grid,
+    grid::{Barriers, Grid},
     model::{AXES, Atom, Container, Kind, Model, Start, ball_volume},
+    placement::{self, Batch, lattice},
     units::{Quantity::Length, Units, grouped, significant},
 };
 
@@ -22,17 +19,6 @@ const GIVEN_ROUNDING: f64 = 1e-4;
 const MAX_SIDE: f64 = 1e9;
 
 impl Scene {
-    /// Whether a gas that starts on a lattice has had time to melt, if it is going to.
-    pub fn has_melted(&self, time: f64) -> bool {
-        let packing = self.model.packing();
-        let on_lattice = self.gases.iter().any(|gas| gas.on_lattice);
-        // Near freezing a crystal lasts for dozens of collisions an atom.
-        let flights = if packing > 0.35 { 100.0 } else { 10.0 };
-        !on_lattice
-            || packing > crate::theory::densest_fluid(self.model.container.dimensions)
-            || time >= flights * self.flight_time()
-    }
-
     /// The state at time 0. The same scene and seed always give the same one.
     pub fn start(&self) -> Result<Start> {
         self.check_sizes()?;
@@ -56,7 +42,15 @@ impl Scene {
         }
         trails.sort_unstable();
         let (actions, kick_interval) = (self.actions.clone(), self.kick_interval);
-        Ok(Start { model: self.model.clone(), atoms, trails, actions, seed: self.seed, kick_interval })
+        Ok(Start {
+            model: self.model.clone(),
+            atoms,
+            trails,
+            actions,
+            seed: self.seed,
+            kick_interval,
+            rest_speed_follows: self.rest_speed_follows(),
+        })
     }
 
     fn check_sizes(&self) -> Result<()> {
@@ -90,7 +84,7 @@ impl Scene {
 
     pub(super) fn placed_balls(&self) -> Result<Vec<Atom>> {
         let container = self.model.container;
-        let mut atoms = Vec::new();
+        let (mut atoms, barriers) = (Vec::new(), Barriers::new(&self.model));
         for (id, (ball, kind)) in self.balls.iter().zip(&self.model.kinds).enumerate() {
             for axis in container.axes() {
                 let margin = if container.periodic[axis] { 0.0 } else { kind.radius };
@@ -103,7 +97,7 @@ impl Scene {
                         .error(format!("ball {id} is not inside the box: its {name} must be from {low} to {high}")));
                 }
             }
-            if self.model.parts.blocks(ball.position, kind.radius, ROUNDING * kind.radius) {
+            if barriers.block(&self.model.parts, ball.position, kind.radius, ROUNDING * kind.radius) {
                 return Err(ball.origin.error(format!("ball {id} overlaps a partition, a paddle or an obstacle")));
             }
             atoms.push(Atom { position: container.wrap(ball.position), velocity: ball.velocity, kind: id as u32 });
@@ -120,7 +114,7 @@ impl Scene {
 
     /// Adds atoms that were given one by one, if they are inside the box and clear of everything.
     fn place_given(&self, given: &[Atom], atoms: &mut Vec<Atom>) -> Result<()> {
-        let (model, container) = (&self.model, &self.model.container);
+        let (model, container, barriers) = (&self.model, &self.model.container, Barriers::new(&self.model));
         for (id, atom) in given.iter().enumerate() {
             let (position, radius) =
                 (container.wrap(atom.position), model.kind(atom).radius * (1.0 - 2.0 * GIVEN_ROUNDING));
@@ -129,7 +123,7 @@ impl Scene {
                 "has a z or a vz, and the scene is flat"
             } else if !container.walled_axes().all(is_inside) {
                 "is outside the box, which spans 0 to its size, or in a wall"
-            } else if model.parts.blocks(position, radius, 1e-3 * radius) {
+            } else if barriers.block(&model.parts, position, radius, 1e-3 * radius) {
                 "overlaps a partition, a paddle or an obstacle"
             } else {
                 atoms.push(Atom { position, ..*atom });
@@ -171,7 +165,7 @@ impl Scene {
             let lattice_first = *on_lattice || packing > freezing;
             let placed = packing < 1.0
                 && ((lattice_first && self.place_on_lattice(atoms, batches, rng))
-                    || (!on_lattice && scatter::place(&self.model, atoms, batches, rng))
+                    || (!on_lattice && placement::at_random(&self.model, atoms, batches, rng))
                     || (!lattice_first && self.place_on_lattice(atoms, batches, rng)));
             if !placed {
                 let (count, packing) = (grouped(count as u64), significant(packing, 3));
@@ -193,7 +187,9 @@ impl Scene {
     fn place_on_lattice(&self, atoms: &mut Vec<Atom>, batches: &[Batch], rng: &mut ChaCha8Rng) -> bool {
         let (model, before) = (&self.model, atoms.len());
         let Some(sites) = lattice::place(model, batches, rng) else { return false };
-        let blocked = sites.iter().any(|atom| model.parts.blocks(atom.position, model.kind(atom).radius, 0.0));
+        let barriers = Barriers::new(model);
+        let blocked =
+            sites.iter().any(|atom| barriers.block(&model.parts, atom.position, model.kind(atom).radius, 0.0));
         atoms.extend(sites);
         let clear = !blocked
             && (before == 0 || Grid::new(model, atoms, 0.5).deepest_overlap().is_none_or(|pair| pair.0 <= ROUNDING));

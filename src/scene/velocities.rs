@@ -46,10 +46,11 @@ fn assign_thermal(scene: &Scene, atoms: &mut [Atom], rng: &mut ChaCha8Rng) {
 
 /// Scales the velocities so that each gas has its energy.
 fn set_speeds(scene: &Scene, mut atoms: &mut [Atom]) {
+    let per_degree = scene.energy_per_degree();
     for (gas, kind) in scene.gas_kinds() {
         let own;
         (own, atoms) = atoms.split_at_mut(kind.count);
-        let wanted = 2.0 * scene.energy_per_atom(gas) / kind.mass;
+        let wanted = 2.0 * per_degree * gas.temperature / kind.mass;
         let mean = own.iter().map(|atom| atom.velocity.length_squared()).sum::<f64>() / kind.count as f64;
         for atom in own {
             let present = if gas.speeds == Speeds::Equal { atom.velocity.length_squared() } else { mean };

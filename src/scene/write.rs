@@ -1,4 +1,4 @@
-//! Writes a scene as a file in which nothing is left to defaults or options. Read again, it gives the same bits.
+//! Writes a scene as a file in which nothing is left to options, and to defaults only what a run finds for itself. Read again, it gives the same bits.
 
 use std::sync::Arc;
 
@@ -174,7 +174,7 @@ impl Writer<'_> {
         }
         self.table("[collisions]");
         self.number("restitution", parts.restitution);
-        self.unless("rest_speed", parts.rest_speed, 0.0);
+        self.unless("rest_speed", if self.scene.rest_speed_follows() { 0.0 } else { parts.rest_speed }, 0.0);
     }
 
     /// Names a gas by its number, unless some gas has that for a name, which a reader would take first.
@@ -239,8 +239,8 @@ impl Writer<'_> {
     fn run_and_view(&mut self) {
         let Scene { view, measure, .. } = self.scene;
         self.table("[run]");
-        self.number("warm_up", self.scene.warm_up);
-        self.number("until", self.scene.until());
+        self.number("warm_up", self.scene.warm_up());
+        self.number("until", (!self.scene.is_open_ended()).then(|| self.scene.until()));
         self.number("kick_interval", self.scene.kick_interval);
         self.key("figures", names(&self.scene.figures, Law::name));
         self.key("measure", names(&measure.wanted, Measurement::name));
@@ -296,6 +296,7 @@ impl Scene {
         bytes
     }
 
+    /// Reads what `to_bytes` wrote.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         ciborium::from_reader(bytes).map_err(|error| Error::input(format!("the stored scene is damaged: {error}")))
     }

@@ -5,7 +5,7 @@ use egui_plot::{AxisHints, Bar, BarChart, GridInput, GridMark, Line, PlotBounds,
 
 use super::{Look, color32, live::Live, plots};
 use crate::{
-    output::{Chart, Series, Style},
+    formats::{Chart, Series, Style},
     scene::{Coloring, Plot},
     units::grouped,
 };

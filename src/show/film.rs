@@ -22,11 +22,14 @@ const LARGEST: u32 = 8192;
 /// The size of a picture, and whether the look's plots are beside the gas.
 #[derive(Clone, Copy, Debug)]
 pub struct Framing {
+    /// The width and the height of a frame.
     pub pixels: UVec2,
+    /// Whether the plots stand beside the picture.
     pub with_plots: bool,
 }
 
 impl Framing {
+    /// Refuses a size that cannot be drawn.
     pub fn check(&self) -> Result<()> {
         match self.pixels.min_element() >= SMALLEST && self.pixels.max_element() <= LARGEST {
             true => Ok(()),
@@ -37,7 +40,9 @@ impl Framing {
 
 /// Follows a simulation, and draws it when asked.
 pub struct Film {
+    /// What is shown, and in which colours.
     pub look: Look,
+    /// Where it is seen from.
     pub camera: Camera,
     run: Run,
     live: Live,
@@ -66,6 +71,11 @@ impl Film {
                 egui_wgpu::RendererOptions { dithering: false, ..Default::default() },
             ),
         })
+    }
+
+    /// Runs the simulation up to a time, and stops it on the way wherever the scene's laws must look.
+    pub async fn advance(&mut self, simulation: &mut Simulation, to: f64) -> Result<()> {
+        self.run.advance(simulation, to).await
     }
 
     /// Takes in the simulation as it is now, `seconds` of film after the last time.

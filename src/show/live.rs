@@ -1,11 +1,13 @@
-//! What is known about the run on show: its latest frame, its trails, its past and its running averages.
+//! What is known about the run on show: its latest frame, its trails, what its observer has found,
+//! and its past, smoothed for the eye.
+
+use std::sync::Arc;
 
 use super::run::{Frame, RunInfo};
 use crate::{
-    measure,
+    analysis::{self, Findings},
     model::{Model, Reading, SLABS, SPEED_BINS, SURFACES},
     render::Trails,
-    theory::{self, Profiles, Theory},
 };
 
 /// Averages of a changing gas cover between one and two times this many flights of an atom.
@@ -57,8 +59,7 @@ pub struct Live {
     pub profile_axis: usize,
     pub mean_slabs: Vec<MeanSlab>,
     slabs_since: f64,
-    /// Whether anybody has laid hands on the gas.
-    pub is_touched: bool,
+    pub findings: Arc<Findings>,
     /// For each surface: how brightly it glows, and its recent hits.
     pub glow: [f64; SURFACES],
     recent_hits: [f64; SURFACES],
@@ -90,7 +91,7 @@ impl Live {
             mean_slabs: vec![MeanSlab { counts: vec![0.0; reading.speeds.len()], ..MeanSlab::default() }; SLABS],
             slabs_since: reading.time,
             profile_axis: frame.profile_axis,
-            is_touched: false,
+            findings: frame.findings.clone(),
             glow: [0.0; SURFACES],
             recent_hits: [0.0; SURFACES],
         };
@@ -117,15 +118,15 @@ impl Live {
         let is_rebinned =
             std::mem::replace(&mut self.histogram_energy, frame.histogram_energy) != frame.histogram_energy;
         let is_turned = std::mem::replace(&mut self.profile_axis, frame.profile_axis) != frame.profile_axis;
-        let was_changing = self.thermal_energy().is_err();
+        let was_changing = std::mem::replace(&mut self.findings, frame.findings.clone()).settled.is_err();
         self.info.top_speed = frame.top_speed;
         self.remember(&frame);
         (self.now, self.sprites, self.model) = (frame.reading, frame.sprites, frame.model);
-        if is_rebinned || is_turned || (was_changing && self.thermal_energy().is_ok()) {
+        if is_rebinned || is_turned || (was_changing && self.findings.settled.is_ok()) {
             self.restart_averages();
         }
         // An average over the whole of a run that changes would say nothing about the present.
-        if self.thermal_energy().is_err()
+        if self.findings.settled.is_err()
             && self.now.time > self.recent.time + RECENT_FLIGHTS * self.info.scene.flight_time()
         {
             self.baseline = std::mem::replace(&mut self.recent, self.now.clone());
@@ -146,7 +147,7 @@ impl Live {
             *mean = share * *mean + (1.0 - share) * *count as f64;
         }
         let mut share = kept(self.slabs_since, before, now);
-        if self.profiles().is_err() {
+        if self.findings.settled.is_err() {
             // A profile that changes is smoothed just enough to calm the noise of few atoms.
             let crossing = self.model.container.size[self.profile_axis] / scene.typical_speed();
             share = share.min((-(now - before) / (crossing * (150.0 / self.model.atoms() as f64).min(0.15))).exp());
@@ -163,18 +164,16 @@ impl Live {
         let half_dimensions = 0.5 * model.container.dimensions as f64;
         let entropy = match slabs.is_empty() {
             true => f64::NAN,
-            false => measure::entropy(&reading.speeds, slabs, &model.container) - self.start.container.volume().ln(),
+            false => analysis::entropy(&reading.speeds, slabs, &model.container) - self.start.container.volume().ln(),
         };
-        let is_even = model.parts.gravity == glam::DVec3::ZERO && !model.parts.plates.iter().any(|plate| plate.present);
-        let expected = is_even.then(|| theory::equilibrium(model, reading.thermal_energy()).ok()).flatten();
         let speed = |id: usize| {
             self.trails.head(id as u32, &model.container, reading.time).map_or(f64::NAN, |head| head.velocity.length())
         };
-        let baths = || model.parts.walls.iter().filter_map(|wall| wall.thermal_energy);
+        let baths = || model.parts.baths();
         let moment = Moment {
-            reading: Reading { speeds: Vec::new(), ..*reading },
+            reading: reading.slim(),
             entropy: entropy + half_dimensions * (histogram_energy / self.start.thermal_energy()).ln(),
-            expected_pressure: expected.map_or(f64::NAN, |gas| gas.pressure),
+            expected_pressure: analysis::state_pressure(model, reading.thermal_energy()).unwrap_or(f64::NAN),
             bath: baths().sum::<f64>() / baths().count() as f64,
             ball_speeds: self.plotted_balls().map(speed).collect(),
         };
@@ -194,23 +193,9 @@ impl Live {
         (0..balls).filter(move |&id| id + 1 < PLOTTED_BALLS || id + 1 == balls)
     }
 
-    /// The averages so far, once some time has passed.
+    /// The averages over the last moments, for a gas that is changing.
     #[cfg(feature = "viewer")]
-    pub fn averages(&self) -> Option<measure::Interval> {
-        (self.now.time > self.baseline.time).then(|| measure::Interval::between(&self.baseline, &self.now))
-    }
-
-    /// The thermal energy that theory starts from, if there is one.
-    pub fn thermal_energy(&self) -> Theory {
-        crate::run::equilibrium_energy(&self.info.scene, &self.model, &self.now, self.now.time)
-    }
-
-    /// The steady state across the box, if the gas is left alone to find it.
-    pub fn profiles(&self) -> Theory<Profiles> {
-        let scene = &self.info.scene;
-        match scene.is_left_alone() || self.thermal_energy().is_ok() {
-            true => theory::profiles(&self.model, self.profile_axis, self.now.thermal_energy()),
-            false => Err("the gas is changing"),
-        }
+    pub fn recent(&self) -> Option<analysis::Interval> {
+        (self.now.time > self.baseline.time).then(|| analysis::Interval::between(&self.baseline, &self.now))
     }
 }

@@ -14,7 +14,7 @@ pub use film::{Film, Framing};
 
 use crate::{
     Scene,
-    render::palette::{self, Theme},
+    palette::{self, Theme},
     scene::{Coloring, Plot},
     theory,
 };
@@ -28,14 +28,21 @@ pub(crate) const SLAB: f64 = 0.1;
 /// How a run is shown.
 #[derive(Clone, Debug)]
 pub struct Look {
+    /// The colours.
     pub theme: &'static Theme,
+    /// What the colour of an atom tells.
     pub coloring: Coloring,
+    /// Whether trails are drawn.
     pub trails: bool,
+    /// How long they are.
     pub trail_length: f64,
+    /// Whether velocities are drawn.
     pub arrows: bool,
+    /// Whether the balls carry their numbers.
     pub labels: bool,
     /// The share of the box's depth whose gas is shown.
     pub slab: f64,
+    /// The plots beside the picture.
     pub plots: Vec<Plot>,
     /// Whether the speeds are averaged over time.
     pub averaged: bool,

@@ -5,10 +5,11 @@ use super::{
     live::{Live, Moment},
 };
 use crate::{
-    measure::{Interval, SpeedHistogram},
-    model::{AXES, BIN_WIDTH, Reading, SLABS},
-    output::{Axis, Chart, Series, Style},
+    analysis::Interval,
+    formats::{Axis, Chart, Series, Style},
+    model::{AXES, BIN_WIDTH, Group, Reading, SLABS},
     scene::Plot,
+    statistics::SpeedHistogram,
     theory,
     units::Quantity::{self, *},
 };
@@ -68,19 +69,19 @@ impl Live {
             (Axis::new("temperature", Temperature), Axis::new("pressure", Quantity::pressure(dimensions)));
         let (x, y, series) = match plot {
             Plot::Speeds => return self.speeds(look.averaged),
-            Plot::Temperature => (time, temperature.from_zero(), self.temperatures()),
-            Plot::Pressure => (time, pressure.from_zero(), self.pressures(|from, to| 0.5 * (from.time + to.time))),
-            Plot::Energy => (time, Axis::new("energy", Energy).from_zero(), self.energies()),
+            Plot::Temperature => (time, temperature.with_zero(), self.temperatures()),
+            Plot::Pressure => (time, pressure.with_zero(), self.pressures(|from, to| 0.5 * (from.time + to.time))),
+            Plot::Energy => (time, Axis::new("energy", Energy).with_zero(), self.energies()),
             Plot::PressureVolume => {
-                (Axis::new("volume", Quantity::volume(dimensions)), pressure.from_zero(), self.against_volume())
+                (Axis::new("volume", Quantity::volume(dimensions)), pressure.with_zero(), self.against_volume())
             }
-            Plot::PressureTemperature => (temperature.from_zero(), pressure.from_zero(), self.against_temperature()),
+            Plot::PressureTemperature => (temperature.with_zero(), pressure.with_zero(), self.against_temperature()),
             Plot::DensityProfile => {
-                (across, Axis::new("density", Quantity::density(dimensions)).from_zero(), self.densities())
+                (across, Axis::new("density", Quantity::density(dimensions)).with_zero(), self.densities())
             }
-            Plot::TemperatureProfile => (across, temperature.from_zero(), self.slab_temperatures()),
+            Plot::TemperatureProfile => (across, temperature.with_zero(), self.slab_temperatures()),
             Plot::Entropy => (time, Axis::new("entropy / Nk", Number), self.entropies()),
-            Plot::BallSpeeds => (time, Axis::new("speed", Speed).from_zero(), self.ball_speeds()),
+            Plot::BallSpeeds => (time, Axis::new("speed", Speed).with_zero(), self.ball_speeds()),
         };
         Chart::new(plot.name(), x, y, series)
     }
@@ -126,9 +127,21 @@ impl Live {
     }
 
     fn temperatures(&self) -> Vec<Series> {
-        let measured =
-            self.over_time("measured", Style::Line, Some(0), |moment| self.degrees(moment.reading.thermal_energy()));
-        let (model, first, ledger) = (self.info.scene.model(), self.start.thermal_energy(), self.now.tally.ledger);
+        let is_shown = |&(_, own): &(usize, &Group)| own.atoms as f64 > FEW;
+        let species = Vec::from_iter(self.now.species.iter().enumerate().filter(is_shown).map(|own| own.0));
+        let of_species = |&k: &usize| {
+            self.over_time(self.info.scene.species_name(k), Style::Line, Some(k), |moment| {
+                self.degrees(moment.reading.species[k].thermal_energy())
+            })
+        };
+        let mut series =
+            match species.len() {
+                0 | 1 => vec![self.over_time("measured", Style::Line, Some(0), |moment| {
+                    self.degrees(moment.reading.thermal_energy())
+                })],
+                _ => species.iter().map(of_species).collect(),
+            };
+        let first = self.start.thermal_energy();
         let baths = self.past.chunk_by(|a, b| a.bath == b.bath).filter(|moments| moments[0].bath.is_finite());
         let bath = |(k, moments): (usize, &[Moment])| {
             let ends = [&moments[0], &moments[moments.len() - 1]]
@@ -137,14 +150,12 @@ impl Live {
         };
         let baths: Vec<_> = baths.enumerate().map(bath).collect();
         let theory = if !baths.is_empty() {
-            return std::iter::once(measured).chain(baths).collect();
-        } else if let (Ok(cooling), false) =
-            (theory::cooling_time(model, first), self.is_touched || model.parts.restitution == 1.0)
-        {
+            return series.into_iter().chain(baths).collect();
+        } else if let Ok(cooling) = self.findings.cooling_time {
             self.over_time("Haff's law", Style::Theory, None, |moment| {
-                self.degrees(first) / (1.0 + (moment.reading.time - self.start.time) / cooling).powi(2)
+                self.degrees(first) * theory::processes::haff(moment.reading.time, cooling)
             })
-        } else if ledger.heat == 0.0 && ledger.dissipated == 0.0 && self.now.potential_energy == 0.0 {
+        } else if self.findings.is_adiabatic {
             // d ln T = −(2Z/d) d ln V, where an ideal gas stands in for an unknown Z.
             let mut kt = first;
             let step = |pair: &[Moment]| {
@@ -154,12 +165,13 @@ impl Live {
                     .powf(2.0 * z.max(1.0) / to.container.dimensions as f64);
                 [to.time, self.degrees(kt)]
             };
-            let name = if ledger.work == 0.0 { "constant energy" } else { "adiabat, if slow" };
+            let name = if self.now.tally.ledger.work == 0.0 { "constant energy" } else { "adiabat, if slow" };
             Series::new(name, Style::Theory, None, self.past.windows(2).map(step))
         } else {
-            return vec![measured];
+            return series;
         };
-        vec![measured, theory]
+        series.push(theory);
+        series
     }
 
     /// The measured pressure and that of the equation of state, against something that two readings give.
@@ -187,7 +199,7 @@ impl Live {
     }
 
     fn against_volume(&self) -> Vec<Series> {
-        let mut series = self.pressures(|from, to| 0.5 * (from.container.volume() + to.container.volume()));
+        let mut series = self.pressures(|from, to| 0.5 * (from.gas_volume() + to.gas_volume()));
         // The other curves are an ideal gas's.
         if self.model.packing().min(self.info.scene.model().packing()) > 0.03 {
             return series;
@@ -203,8 +215,8 @@ impl Live {
         let Some(Moment { reading, expected_pressure, .. }) = self.past.iter().rev().take_while(is_since).last() else {
             return series;
         };
-        let (first, kt) = (reading.container.volume(), reading.thermal_energy());
-        let volumes = || self.past.iter().map(|moment| moment.reading.container.volume());
+        let (first, kt) = (reading.gas_volume(), reading.thermal_energy());
+        let volumes = || self.past.iter().map(|moment| moment.reading.gas_volume());
         let (least, most) = (volumes().fold(0.95 * first, f64::min), volumes().fold(1.05 * first, f64::max));
         let pressure = expected_pressure.max(reading.atoms as f64 * kt / first);
         let curves = match baths[..] {
@@ -273,8 +285,10 @@ impl Live {
     }
 
     fn densities(&self) -> Vec<Series> {
-        let (volume, steady) =
-            (self.model.container.volume() / SLABS as f64, self.profiles().and_then(|steady| steady.densities));
+        let (volume, steady) = (
+            self.model.container.volume() / SLABS as f64,
+            self.findings.profiles.clone().and_then(|steady| steady.densities),
+        );
         let mut series = Vec::new();
         for species in (0..self.model.species())
             .filter(|&species| self.model.total(|kind| f64::from(kind.species == species)) > FEW)
@@ -297,7 +311,7 @@ impl Live {
                 [twice_energy, freedom] if freedom > 0.5 => self.degrees(twice_energy / freedom),
                 _ => f64::NAN,
             });
-        let theory = self.profiles().map(|steady| {
+        let theory = self.findings.profiles.as_ref().ok().map(|steady| {
             self.by_slab("theory", Style::Theory, None, |slab| self.degrees(steady.thermal_energy[slab]))
         });
         std::iter::once(measured).chain(theory).collect()

@@ -2,8 +2,11 @@
 //!
 //! Frames take turns with two buffers of sprites, so the one on show is never written.
 
+use std::{sync::Arc, time::Duration};
+
 use crate::{
     Error, Gpu, Result, Scene, Simulation,
+    analysis::{Findings, Observer},
     model::{Corner, Model, Reading, Slab, Sprite},
     render,
     units::grouped,
@@ -26,6 +29,7 @@ pub struct Frame {
     pub trail_ids: Vec<u32>,
     pub corners: Vec<Corner>,
     pub sprites: wgpu::Buffer,
+    pub findings: Arc<Findings>,
 }
 
 /// What belongs to a whole run.
@@ -44,6 +48,8 @@ pub struct RunInfo {
 pub struct Run {
     pub gpu: Gpu,
     pub info: RunInfo,
+    pub observer: Observer,
+    findings: Option<Arc<Findings>>,
     sprites: [wgpu::Buffer; 2],
 }
 
@@ -97,7 +103,13 @@ impl Run {
         }
         let sprites = [(); 2].map(|()| render::sprite_buffer(gpu, model.atoms()));
         let top_speed = if top_speed > 0.0 { top_speed } else { 1.0 };
-        Ok(Self { gpu: gpu.clone(), info: RunInfo { scene, running_on, top_speed, trailless }, sprites })
+        let (observer, info) =
+            (Observer::live(&scene, simulation).await?, RunInfo { scene, running_on, top_speed, trailless });
+        Ok(Self { gpu: gpu.clone(), info, observer, findings: None, sprites })
+    }
+
+    pub async fn advance(&mut self, simulation: &mut Simulation, to: f64) -> Result<()> {
+        self.observer.advance(simulation, to, Duration::MAX).await
     }
 
     pub async fn frame(&mut self, simulation: &mut Simulation) -> Result<Frame> {
@@ -122,6 +134,11 @@ impl Run {
         let is_given_gravity = model.parts.gravity.y != 0.0 && scene.model().parts.gravity == glam::DVec3::ZERO;
         let profile_axis = if is_given_gravity { 1 } else { scene.measure.profile_axis };
         let slabs = if scene.is_mechanics() { Vec::new() } else { simulation.slabs(profile_axis).await? };
+        let corners = simulation.take_corners();
+        let findings = self.observer.note(scene, simulation, &reading, &corners, profile_axis).await?.map(Arc::new);
+        let findings =
+            findings.or(self.findings.take()).ok_or_else(|| Error::input("the run has not been observed"))?;
+        self.findings = Some(findings.clone());
         gpu.check()?;
         Ok(Frame {
             reading,
@@ -131,7 +148,8 @@ impl Run {
             profile_axis,
             slabs,
             trail_ids: simulation.trail_ids().collect(),
-            corners: simulation.take_corners(),
+            corners,
+            findings,
             sprites: self.sprites[0].clone(),
         })
     }

@@ -5,8 +5,8 @@ use glam::{DVec3, Vec2};
 
 use super::{Look, color32, live::Live, paste::Paster};
 use crate::{
-    Gpu,
-    render::{self, Camera, Picture, Renderer, Scenery, palette},
+    Gpu, palette,
+    render::{self, Camera, Picture, Renderer, Scenery},
     scene::Coloring,
     units::{Quantity, grouped, significant},
 };

@@ -20,6 +20,7 @@ pub enum Engine {
     Auto,
     /// On any adapter, even a software one.
     Gpu,
+    /// One event at a time, in double precision.
     Cpu,
 }
 
@@ -34,6 +35,7 @@ impl std::str::FromStr for Engine {
 }
 
 impl Engine {
+    /// As a scene's user writes it.
     pub fn name(self) -> &'static str {
         ["auto", "gpu", "cpu"][self as usize]
     }
@@ -47,7 +49,7 @@ impl Engine {
         // Kicks and actions start the CPU engine anew, again and again.
         self == Self::Auto
             && model.atoms() > FEW_ATOMS
-            && model.is_plain()
+            && model.features().is_empty()
             && scene.actions().is_empty()
             && model.atoms() as f64 * per_atom < SHORT_RUN
     }

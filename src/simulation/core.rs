@@ -1,58 +1,91 @@
-//! One interface over the two engines.
+//! The one interface behind which both engines sit.
 
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+
+use super::probes;
 use crate::{
     Result,
-    cpu::CpuEngine,
-    gpu::{Gpu, GpuEngine},
-    model::{Atom, Corner, Halt, Model, Reading, Segment},
+    cpu::{self, CpuEngine},
+    gpu::{self, Gpu, GpuEngine},
+    model::{
+        Atom, Container, Corner, Halt, Model, PairCounts, PairProbe, Reading, Segment, Slab, Spread, Sprite, Track,
+    },
 };
 
-pub enum Core {
+pub struct Core(Either);
+
+enum Either {
     Cpu(Box<CpuEngine>),
     Gpu(Box<GpuEngine>),
+}
+use Either::{Cpu, Gpu as OnDevice};
+
+/// An engine's exact state, with which it goes on bit for bit.
+#[derive(Serialize, Deserialize)]
+pub enum Exact {
+    Cpu(Box<cpu::Saved>),
+    Gpu(gpu::Saved),
 }
 
 impl Core {
     pub async fn new(segment: &Segment<'_>, gpu: Option<&Gpu>) -> Result<Self> {
-        Ok(match gpu {
-            Some(gpu) => Self::Gpu(Box::new(GpuEngine::new(gpu, segment).await?)),
-            None => Self::Cpu(Box::new(CpuEngine::new(segment))),
-        })
+        Ok(Self(match gpu {
+            Some(gpu) => OnDevice(Box::new(GpuEngine::new(gpu, segment).await?)),
+            None => Cpu(Box::new(CpuEngine::new(segment))),
+        }))
     }
 
     /// An engine with no atoms, for the moment between two real ones.
     pub fn idle() -> Self {
-        let model = &Model::default();
-        let frame = model.container;
-        Self::Cpu(Box::new(CpuEngine::new(&Segment {
-            model,
-            atoms: &[],
-            trails: &[],
-            time: 0.0,
-            frame,
-            crowding: 1.0,
-            top_speed: 0.0,
-            speed_limit: 0.0,
-            seed: 0,
-        })))
+        let (model, (time, frame, crowding, top_speed, speed_limit, seed)) = (&Model::default(), Default::default());
+        let segment = Segment { model, atoms: &[], trails: &[], time, frame, crowding, top_speed, speed_limit, seed };
+        Self(Cpu(Box::new(CpuEngine::new(&segment))))
+    }
+
+    /// The GPU engine, for what only it can do: make a change with no atoms read back, and have its windows counted.
+    pub fn on_device(&mut self) -> Option<&mut GpuEngine> {
+        if let OnDevice(engine) = &mut self.0 { Some(engine) } else { None }
     }
 
     pub fn gpu(&self) -> Option<&Gpu> {
-        if let Self::Gpu(engine) = self { Some(engine.gpu()) } else { None }
+        if let OnDevice(engine) = &self.0 { Some(engine.gpu()) } else { None }
     }
 
-    /// Returns the time reached.
-    pub async fn advance(&mut self, until: f64, halt: Halt) -> Result<f64> {
-        match self {
-            Self::Cpu(engine) => engine.advance(until, halt).map(|()| engine.time()),
-            Self::Gpu(engine) => engine.advance(until, halt).await.map(|()| engine.time()),
+    /// The time that it has reached, even if it has failed there.
+    pub fn time(&self) -> f64 {
+        match &self.0 {
+            Cpu(engine) => engine.time(),
+            OnDevice(engine) => engine.time(),
         }
     }
 
+    pub fn bytes(&self) -> u64 {
+        match &self.0 {
+            Cpu(engine) => engine.bytes() as u64,
+            OnDevice(engine) => engine.bytes,
+        }
+    }
+
+    pub async fn advance(&mut self, until: f64, halt: Halt) -> Result<()> {
+        match &mut self.0 {
+            Cpu(engine) => engine.advance(until, halt),
+            OnDevice(engine) => engine.advance(until, halt).await,
+        }
+    }
+
+    /// Takes the obstacles that have vanished out of the model. Returns two balls that have met and are to stick.
+    pub fn news(&self, model: &mut Model) -> Option<[usize; 2]> {
+        let Cpu(engine) = &self.0 else { return None };
+        model.parts.obstacles.clone_from(&engine.model.parts.obstacles);
+        engine.stuck
+    }
+
+    /// Of the species and the chambers it knows only the totals, and of the chambers it has all that there could be.
     pub async fn read(&mut self, kt: f64) -> Result<Reading> {
-        match self {
-            Self::Cpu(engine) => Ok(engine.read(kt)),
-            Self::Gpu(engine) => engine.read(kt).await,
+        match &mut self.0 {
+            Cpu(engine) => Ok(engine.read(kt)),
+            OnDevice(engine) => engine.read(kt).await,
         }
     }
 
@@ -61,31 +94,104 @@ impl Core {
     }
 
     pub async fn map_atoms<T>(&self, convert: impl Fn(Atom) -> T) -> Result<Vec<T>> {
-        match self {
-            Self::Cpu(engine) => Ok(engine.atoms().map(convert).collect()),
-            Self::Gpu(engine) => engine.atoms(convert).await,
+        match &self.0 {
+            Cpu(engine) => Ok(engine.atoms().map(convert).collect()),
+            OnDevice(engine) => engine.atoms(convert).await,
         }
     }
 
     pub fn measure_stress(&mut self) {
-        match self {
-            Self::Cpu(engine) => engine.wants_stress = true,
-            Self::Gpu(engine) => engine.measure_stress(),
+        match &mut self.0 {
+            Cpu(engine) => engine.wants_stress = true,
+            OnDevice(engine) => engine.measure_stress(),
         }
     }
 
-    pub async fn set_trails(&mut self, ids: &[u32]) -> Result<()> {
-        match self {
-            Self::Cpu(engine) => engine.set_trails(ids),
-            Self::Gpu(engine) => engine.set_trails(ids).await?,
+    pub async fn slabs(&self, model: &Model, axis: usize) -> Result<Vec<Slab>> {
+        match &self.0 {
+            Cpu(engine) => Ok(probes::slabs(model, engine.atoms(), axis)),
+            OnDevice(engine) => engine.slabs(&model.container, axis).await,
+        }
+    }
+
+    pub async fn pairs(&self, container: &Container, probe: PairProbe) -> Result<PairCounts> {
+        match &self.0 {
+            OnDevice(engine) if engine.has_sorted() => engine.pairs(container, probe).await,
+            _ => Ok(probes::pairs(container, &self.map_atoms(|atom| atom.position).await?, probe)),
+        }
+    }
+
+    /// Takes over these tracks: one for each atom, or none.
+    pub fn hold_tracks(&mut self, tracks: Vec<Track>) {
+        match &mut self.0 {
+            Cpu(engine) => engine.tracks = tracks,
+            OnDevice(engine) if !tracks.is_empty() => engine.hold_tracks(&tracks),
+            OnDevice(_) => {}
+        }
+    }
+
+    pub async fn tracks(&self) -> Result<Vec<Track>> {
+        match &self.0 {
+            Cpu(engine) => Ok(engine.tracks.clone()),
+            OnDevice(engine) => engine.tracks().await,
+        }
+    }
+
+    pub async fn follow(&mut self, container: &Container, drift: DVec3, restart: bool) -> Result<Spread> {
+        match &mut self.0 {
+            Cpu(engine) => {
+                let mut tracks = std::mem::take(&mut engine.tracks);
+                let spread =
+                    probes::follow(container, &mut tracks, engine.atoms().map(|atom| atom.position), drift, restart);
+                engine.tracks = tracks;
+                Ok(spread)
+            }
+            OnDevice(engine) => engine.follow(drift, restart).await,
+        }
+    }
+
+    pub async fn set_trails(&mut self, indices: &[u32]) -> Result<()> {
+        match &mut self.0 {
+            Cpu(engine) => engine.set_trails(indices),
+            OnDevice(engine) => engine.set_trails(indices).await?,
         }
         Ok(())
     }
 
     pub fn corners(&mut self) -> &mut Option<Vec<Corner>> {
-        match self {
-            Self::Cpu(engine) => &mut engine.corners,
-            Self::Gpu(engine) => &mut engine.corners,
+        match &mut self.0 {
+            Cpu(engine) => &mut engine.corners,
+            OnDevice(engine) => &mut engine.corners,
+        }
+    }
+
+    /// Writes the atoms into a buffer of sprites, in lengths of `unit`.
+    pub fn pose(&self, gpu: &Gpu, sprites: &wgpu::Buffer, unit: f64, top_speed: f64) {
+        let sprite = |atom: Atom| Sprite {
+            position: (atom.position / unit).as_vec3().into(),
+            style: atom.kind << 16 | u32::from((atom.velocity.length() / top_speed * 65_535.0) as u16),
+        };
+        match &self.0 {
+            Cpu(engine) => {
+                gpu.queue.write_buffer(sprites, 0, bytemuck::cast_slice(&Vec::from_iter(engine.atoms().map(sprite))))
+            }
+            OnDevice(engine) => engine.pose(sprites, unit, top_speed),
+        }
+    }
+
+    pub async fn save(&self) -> Result<Exact> {
+        Ok(match &self.0 {
+            Cpu(engine) => Exact::Cpu(Box::new(engine.save())),
+            OnDevice(engine) => Exact::Gpu(engine.save().await?),
+        })
+    }
+
+    /// Call on a new engine of the same segment. Returns false if the state does not fit it, and it is then of no use.
+    pub async fn restore(&mut self, exact: Exact, kinds: usize) -> Result<bool> {
+        match (&mut self.0, exact) {
+            (Cpu(engine), Exact::Cpu(saved)) => Ok(engine.restore(*saved)),
+            (OnDevice(engine), Exact::Gpu(saved)) => engine.restore(saved, kinds).await,
+            _ => Ok(false),
         }
     }
 }

@@ -2,6 +2,8 @@
 //!
 //! Each kick stands for the force over the interval around it, which makes the motion accurate to second order.
 
+use glam::DVec3;
+
 use super::world::World;
 use crate::{
     Error, Result,
@@ -34,9 +36,10 @@ pub fn interval(model: &Model, energy: f64) -> f64 {
 
 impl World {
     /// Applies the forces on the atoms for `time`, and holds each tether for the `interval` to the next kick.
-    pub fn kick(&self, atoms: &mut [Atom], time: f64, interval: f64) -> Result<()> {
+    pub fn kick(&mut self, atoms: &mut [Atom], time: f64, interval: f64) -> Result<()> {
+        let loss = |mass: f64, before: DVec3, after: DVec3| 0.5 * mass * (before - after).dot(before + after);
         for atom in atoms.iter_mut() {
-            let kind = self.model.kind(atom);
+            let (kind, before) = (self.model.kind(atom), atom.velocity);
             if kind.drag > 0.0 {
                 atom.velocity *= (-kind.drag * time).exp();
             }
@@ -46,6 +49,7 @@ impl World {
                 let mean = atom.velocity + fall;
                 atom.velocity = mean * (1.0 - kind.friction * time / mean.length()).max(0.0) - fall;
             }
+            self.ledger.dissipated += loss(kind.mass, before, atom.velocity);
         }
         for tether in &self.model.parts.tethers {
             let Some(ball) = atoms.iter_mut().find(|atom| atom.kind == self.balls[tether.ball][0]) else { continue };
@@ -58,7 +62,14 @@ impl World {
                 ball.position - tether.pivot + (ball.velocity + 0.5 * interval * self.model.parts.gravity) * interval;
             let sideways = free.length_squared() - free.dot(along).powi(2);
             let excess = free.dot(along) - (tether.length * tether.length - sideways).max(0.0).sqrt();
+            let before = ball.velocity;
             ball.velocity -= along * excess.max(0.0) / interval;
+            // A taut string does no work, so what a kick adds is drift. Only the jerk of a slack one takes energy.
+            if before.dot(along)
+                > interval * (before.length_squared() / tether.length + self.model.parts.gravity.length())
+            {
+                self.ledger.dissipated += loss(self.model.kind(ball).mass, before, ball.velocity);
+            }
         }
         Ok(())
     }

@@ -2,11 +2,10 @@
 
 use glam::{DVec3, IVec3};
 
-use super::{Core, Simulation};
+use super::Simulation;
 use crate::{
     Error, Gpu, Result,
-    measure::probes,
-    model::{Atom, Corner, MAX_TRAILS, PairCounts, PairProbe, Slab, Spread, Sprite, Track},
+    model::{Atom, Corner, MAX_TRAILS, PairCounts, PairProbe, Slab, Spread, Track},
 };
 
 impl Simulation {
@@ -18,45 +17,34 @@ impl Simulation {
 
     /// The totals in each of [`SLABS`](crate::model::SLABS) equal slabs across an axis.
     pub async fn slabs(&self, axis: usize) -> Result<Vec<Slab>> {
-        let model = self.model();
-        match &self.core {
-            _ if axis >= model.container.dimensions => Err(Error::input(format!("the box has no axis {axis}"))),
-            Core::Cpu(engine) => Ok(probes::slabs(model, engine.atoms(), axis)),
-            Core::Gpu(engine) => engine.slabs(&model.container, axis).await,
+        self.check_whole()?;
+        if axis >= self.model().container.dimensions {
+            return Err(Error::input(format!("the box has no axis {axis}")));
         }
+        self.core.slabs(self.model(), axis).await
     }
 
     pub(crate) async fn pairs(&self, probe: PairProbe) -> Result<PairCounts> {
-        let container = &self.model().container;
-        match &self.core {
-            Core::Gpu(engine) if engine.has_sorted() => engine.pairs(container, probe).await,
-            _ => Ok(probes::pairs(container, &self.map_atoms(|atom| atom.position).await?, probe)),
-        }
+        self.core.pairs(&self.model().container, probe).await
     }
 
     /// Begins to track every atom. No atom may then cross 40% of a periodic box between two calls of `follow`.
     pub(crate) async fn begin_tracks(&mut self) -> Result<()> {
-        let track = |atom: &Atom| Track { origin: atom.position, last: atom.position, wraps: IVec3::ZERO };
-        self.tracks = self.atoms().await?.iter().map(track).collect();
-        self.hand_over_tracks();
+        let tracks =
+            self.map_atoms(|atom| Track { origin: atom.position, last: atom.position, wraps: IVec3::ZERO }).await?;
+        self.core.hold_tracks(tracks);
         Ok(())
-    }
-
-    pub(super) fn hand_over_tracks(&mut self) {
-        if let (Core::Gpu(engine), false) = (&mut self.core, self.tracks.is_empty()) {
-            engine.hold_tracks(&std::mem::take(&mut self.tracks));
-        }
     }
 
     /// Takes the tracks up to now, and sums their squared lengths less `drift`. With `restart` they then begin again from here.
     pub(crate) async fn follow(&mut self, drift: DVec3, restart: bool) -> Result<Spread> {
-        match &self.core {
-            Core::Cpu(engine) => {
-                let positions = engine.atoms().map(|atom| atom.position);
-                Ok(probes::follow(&self.world.model.container, &mut self.tracks, positions, drift, restart))
-            }
-            Core::Gpu(engine) => engine.follow(drift, restart).await,
-        }
+        self.core.follow(&self.world.model.container, drift, restart).await
+    }
+
+    /// The id of each atom that there is now, in rising order. An atom keeps its id, and no other ever gets it.
+    pub fn ids(&self) -> impl Iterator<Item = u32> {
+        let mut gone = self.world.gone.iter().peekable();
+        (0..).filter(move |id| gone.next_if_eq(&id).is_none()).take(self.model().atoms())
     }
 
     /// Each ball of the start, among these atoms. One that has burst is the centre of mass of its fragments,
@@ -79,7 +67,7 @@ impl Simulation {
 
     /// The bounces of the atoms that have trails, from the last call up to the last [`read`](Self::read).
     /// They are kept only once this has been called, so call it at time 0, when it gives the start of each trail.
-    /// A corner carries the id that its atom had when its trail began.
+    /// A corner carries its atom's id, or for a ball's fragment one that counts down from the top.
     pub fn take_corners(&mut self) -> Vec<Corner> {
         self.course.collecting = true;
         self.bank_corners();
@@ -101,7 +89,7 @@ impl Simulation {
         self.corners.extend(fresh.into_iter().flatten().filter_map(label));
     }
 
-    /// For each atom that has a trail: its id now, and the id that its corners carry.
+    /// For each atom that has a trail: its place among the atoms, and the id that its corners carry.
     pub fn trails(&self) -> &[(u32, u32)] {
         &self.world.trails
     }
@@ -111,7 +99,7 @@ impl Simulation {
         self.world.trails.iter().map(|trail| trail.1)
     }
 
-    /// Gives trails to the atoms that have these ids now, and to no others. Trails that exist go on unbroken.
+    /// Gives trails to the atoms at these places in the list of atoms, and to no others. Trails that exist go on unbroken.
     pub async fn set_trails(&mut self, ids: &[u32]) -> Result<()> {
         let ids = std::collections::BTreeSet::from_iter(ids.iter().copied());
         if ids.len() > MAX_TRAILS || ids.last().is_some_and(|&id| id as usize >= self.model().atoms()) {
@@ -122,9 +110,7 @@ impl Simulation {
         let (atoms, old) = (self.atoms().await?, std::mem::take(&mut self.world.trails));
         for id in ids {
             let kept = old.iter().find(|trail| trail.0 == id).map(|trail| trail.1);
-            // Once atoms have been removed, an older trail may carry this id.
-            let is_free = |label: &u32| !old.iter().chain(&self.world.trails).any(|trail| trail.1 == *label);
-            let label = kept.or_else(|| (id..).find(is_free)).unwrap_or(id);
+            let label = kept.unwrap_or(self.world.id_at(id));
             self.world.trails.push((id, label));
             self.corners.extend(kept.is_none().then(|| self.first_corner(label, atoms[id as usize])));
         }
@@ -135,20 +121,9 @@ impl Simulation {
         Corner { id, time: self.course.time, position, velocity, acceleration: self.model().parts.gravity }
     }
 
-    /// Writes the atoms into a buffer of [`Sprite`]s on `gpu`, where the GPU engine must be running too.
+    /// Writes the atoms into a buffer of [`Sprite`](crate::model::Sprite)s on `gpu`, where the GPU engine must be running too.
     /// `top_speed` is the end of the colour scale.
     pub fn pose(&self, gpu: &Gpu, sprites: &wgpu::Buffer, top_speed: f64) {
-        let unit = self.course.picture_unit;
-        match &self.core {
-            Core::Gpu(engine) => engine.pose(sprites, unit, top_speed),
-            Core::Cpu(engine) => {
-                let sprite = |atom: Atom| Sprite {
-                    position: (atom.position / unit).as_vec3().into(),
-                    style: atom.kind << 16 | u32::from((atom.velocity.length() / top_speed * 65_535.0) as u16),
-                };
-                let posed: Vec<_> = engine.atoms().map(sprite).collect();
-                gpu.queue.write_buffer(sprites, 0, bytemuck::cast_slice(&posed));
-            }
-        }
+        self.core.pose(gpu, sprites, self.course.picture_unit, top_speed);
     }
 }

@@ -14,8 +14,7 @@ const HOST_BYTES_PER_ATOM: u64 = 350;
 const LITTLE: u64 = 1 << 22;
 
 pub fn device_memory(scene: &Scene, gpu: &Gpu) -> Result<u64> {
-    GpuEngine::memory_for(gpu, scene.model())
-        .map_err(|error| error.with_help("the CPU engine may run it: gasbox run SCENE --engine cpu"))
+    GpuEngine::memory_for(gpu, scene.model()).map_err(|error| error.with_help("the CPU engine may run it"))
 }
 
 /// The bytes that this process may have, and what limits them. It is `None` where the system does not tell.
@@ -56,7 +55,7 @@ pub fn copies_that_fit(atoms: usize) -> usize {
 /// The most atoms that fit in half the machine's memory, and in this GPU's buffers.
 pub fn most_atoms(gpu: Option<&Gpu>) -> u64 {
     let on_host = (host_memory().map_or(u64::MAX, |limit| limit.0) / 2 / HOST_BYTES_PER_ATOM / 10_000 * 10_000)
-        .min(crate::scene::MAX_ATOMS);
+        .min(crate::model::MAX_ATOMS);
     gpu.map_or(on_host, |gpu| on_host.min(GpuEngine::most_atoms(gpu)))
 }
 

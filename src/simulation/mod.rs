@@ -1,6 +1,7 @@
 //! The handle on a running gas. It drives either engine, and does for both what they do not do themselves:
 //! actions, kicks, and the driving of walls.
 
+mod agenda;
 mod check;
 mod choice;
 mod core;
@@ -8,6 +9,8 @@ mod kicks;
 mod looks;
 mod memory;
 mod motion;
+mod probes;
+mod refit;
 mod saved;
 mod schedule;
 mod segments;
@@ -25,9 +28,10 @@ use self::core::Core;
 use crate::{
     Result,
     gpu::{Gpu, Profile},
-    model::{Action, Atom, Corner, Halt, Ledger, Model, Random, Reading, Start, Tally, Timed, Track},
+    model::{Action, Atom, Chamber, Corner, Group, Halt, Ledger, Model, Random, Reading, Start, Tally, Track},
     scene::Scene,
 };
+use agenda::Agenda;
 use check::trusted;
 use motion::Motion;
 pub(crate) use saved::Saved;
@@ -45,11 +49,10 @@ pub struct Simulation {
     world: World,
     motion: Motion,
     course: Course,
-    /// Each action, and how often it has been applied.
-    actions: Vec<(Timed, u64)>,
+    agenda: Agenda,
     /// Corners that came before the present engine's.
     corners: Vec<Corner>,
-    /// One for each atom while they are tracked, unless the GPU engine holds them.
+    /// The tracks of the atoms, on their way from one engine to the next.
     tracks: Vec<Track>,
     note: Option<String>,
     watch: Watch,
@@ -78,6 +81,12 @@ struct Course {
     kt: f64,
     /// The length that is 1 in a picture.
     picture_unit: f64,
+    /// The rest speed of the start, if that is to follow a gas that cools.
+    #[serde(default)]
+    first_rest_speed: Option<f64>,
+    /// When the engine is next fitted to a gas that is cooling or spreading.
+    #[serde(default)]
+    next_refit: Option<f64>,
 }
 
 impl Simulation {
@@ -116,10 +125,12 @@ impl Simulation {
             model: model.clone(),
             trails: start.trails.iter().map(|&id| (id, id)).collect(),
             balls: (0..).zip(&model.kinds).take_while(|(_, kind)| kind.is_ball).map(|(k, _)| vec![k]).collect(),
+            gone: Vec::new(),
             ledger: Ledger::default(),
             rng: Random::new(!start.seed),
         };
         let course = Course {
+            first_rest_speed: start.rest_speed_follows.then_some(model.parts.rest_speed),
             given_interval: start.kick_interval,
             kick_interval: f64::INFINITY,
             next_kick: f64::INFINITY,
@@ -127,17 +138,17 @@ impl Simulation {
             picture_unit: model.container.size.max_element(),
             ..Course::default()
         };
-        let actions = start.actions.iter().map(|timed| (timed.clone(), 0)).collect();
-        let mut simulation = Self { actions, ..Self::idle(world, Motion::new(model), course) };
+        let agenda = Agenda::new(start.actions.iter().map(|timed| (timed.clone(), 0)));
+        let mut simulation = Self { agenda, ..Self::idle(world, Motion::new(model), course) };
         simulation.plan_kicks(model.kinetic_energy(&start.atoms));
         simulation.start_engine(&start.atoms, gpu).await?;
         Ok(simulation)
     }
 
     fn idle(world: World, motion: Motion, course: Course) -> Self {
-        let (actions, corners, tracks, watch) = Default::default();
+        let (agenda, corners, tracks, watch) = Default::default();
         let (core, plan) = (Core::idle(), Plan::default());
-        Self { core, plan, world, motion, course, actions, corners, tracks, note: None, watch, broken: false }
+        Self { core, plan, world, motion, course, agenda, corners, tracks, note: None, watch, broken: false }
     }
 
     /// The model as it is now.
@@ -150,6 +161,7 @@ impl Simulation {
         if self.gpu().is_some() { Engine::Gpu } else { Engine::Cpu }
     }
 
+    /// The GPU that runs it, if one does.
     pub fn gpu(&self) -> Option<&Gpu> {
         self.core.gpu()
     }
@@ -169,6 +181,7 @@ impl Simulation {
         self.course.kt = if kt.is_normal() && kt > 0.0 { kt } else { self.course.kt };
     }
 
+    /// How far it has got.
     pub fn time(&self) -> f64 {
         self.course.time
     }
@@ -197,8 +210,9 @@ impl Simulation {
         self.run(until, Halt { deadline: Instant::now().checked_add(budget), hits: Some(hits) }).await
     }
 
-    /// Applies an action now, and books it in the ledger.
+    /// Applies an action now, and books it in the ledger. One that is refused changes nothing.
     pub async fn apply(&mut self, action: &Action) -> Result<()> {
+        action.check(self.model())?;
         self.change(None, std::slice::from_ref(action)).await
     }
 
@@ -211,8 +225,21 @@ impl Simulation {
 
     /// Adds to an engine's reading what came before its segment, and what lies above it.
     fn whole(&self, own: Reading) -> Reading {
-        let model = &self.world.model;
+        let (model, mut species) = (&self.world.model, own.species);
+        // The fixed momenta take their degrees of freedom from the atoms in proportion to mass.
+        let (dimensions, fixed) = (model.container.dimensions as f64, model.fixed_momenta() as f64);
+        let per_mass = fixed / model.total(|kind| kind.mass);
+        for kind in model.present() {
+            species[kind.species].atoms += kind.count;
+            species[kind.species].freedom += kind.count as f64 * (dimensions - per_mass * kind.mass);
+        }
+        let chamber = |(number, own): (usize, &Chamber)| {
+            let freedom = own.gas.atoms as f64 * (dimensions - fixed / model.atoms().max(1) as f64);
+            Some(Chamber { gas: Group { freedom, ..own.gas }, ..model.chamber(number)? })
+        };
         Reading {
+            species,
+            chambers: own.chambers.iter().enumerate().filter_map(chamber).collect(),
             time: self.course.time,
             tally: own.tally.plus(&self.course.banked).plus(&Tally { ledger: self.world.ledger, ..Tally::default() }),
             greatest_energy: self.course.greatest_energy,
@@ -224,13 +251,13 @@ impl Simulation {
 
     /// Readies the engine for actions, so that the first is as quick as the rest.
     #[cfg(feature = "viewer")]
-    pub(crate) fn prepare_for_changes(&self) {
-        if let Core::Gpu(engine) = &self.core {
+    pub(crate) fn prepare_for_changes(&mut self) {
+        if let Some(engine) = self.core.on_device() {
             engine.prepare_for_changes();
         }
     }
 
-    /// Every atom, now, in order of id.
+    /// Every atom, now, in the order of [`ids`](Self::ids).
     pub async fn atoms(&self) -> Result<Vec<Atom>> {
         self.map_atoms(|atom| atom).await
     }
@@ -243,16 +270,13 @@ impl Simulation {
 
     /// The engine's own memory, on the host or on the device.
     pub(crate) fn bytes(&self) -> u64 {
-        match &self.core {
-            Core::Cpu(engine) => engine.bytes() as u64,
-            Core::Gpu(engine) => engine.bytes,
-        }
+        self.core.bytes()
     }
 
     /// Where the GPU engine's time goes. This runs a plain gas a little further, and has nothing to say of others.
     pub async fn profile(&mut self) -> Result<Option<Profile>> {
-        let is_plain = self.model().is_plain() && self.actions.is_empty();
-        let (Core::Gpu(engine), true) = (&mut self.core, is_plain) else { return Ok(None) };
+        let is_plain = self.model().features().is_empty() && self.agenda.next_time().is_infinite();
+        let (Some(engine), true) = (self.core.on_device(), is_plain) else { return Ok(None) };
         let profile = engine.profile().await?;
         self.course.time = engine.time();
         Ok(Some(profile))

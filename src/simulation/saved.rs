@@ -5,14 +5,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Core, Course, Motion, Simulation, World, check::trusted, segments::Plan};
+use super::{Agenda, Core, Course, Motion, Simulation, World, check::trusted, core::Exact, segments::Plan};
 use crate::{
-    Engine, Error, Gpu, Result, Scene, cpu, gpu,
+    Engine, Error, Gpu, Result, Scene,
     model::{Atom, Corner, Model, Start, Tally, Timed, Track, packed},
 };
 
 /// Names the layout and the meaning of an engine's exact state. Count up whenever either changes.
-const EXACT_STATE: &str = concat!(env!("CARGO_PKG_VERSION"), "/2");
+const EXACT_STATE: &str = concat!(env!("CARGO_PKG_VERSION"), "/3");
 
 #[derive(Serialize, Deserialize)]
 pub struct Saved {
@@ -32,12 +32,6 @@ pub struct Saved {
     exact_version: String,
     #[serde(with = "serde_bytes")]
     exact: Vec<u8>,
-}
-
-#[derive(Serialize, Deserialize)]
-enum Exact {
-    Cpu(Box<cpu::Saved>),
-    Gpu(gpu::Saved),
 }
 
 impl Saved {
@@ -66,6 +60,8 @@ impl Saved {
             && [0, self.atoms.len()].contains(&self.tracks.len())
             && balls.iter().all(is_ball)
             && model.parts.tethers.iter().all(|tether| tether.ball < balls.len())
+            && self.world.gone.is_sorted_by(|a, b| a < b)
+            && self.world.gone.last().is_none_or(|&id| (id as usize) < self.atoms.len() + self.world.gone.len())
             && self.motion.suits(model)
             && self.tally.is_sound()
             && self.course.banked.is_sound()
@@ -79,18 +75,15 @@ impl Simulation {
         self.check_whole()?;
         let tally = self.read_core().await?.tally;
         self.bank_corners();
-        let exact = match &self.core {
-            Core::Cpu(engine) => Exact::Cpu(Box::new(engine.save())),
-            Core::Gpu(engine) => Exact::Gpu(engine.save().await?),
-        };
+        let exact = self.core.save().await?;
         Ok(Saved {
             world: self.world.clone(),
             motion: self.motion.clone(),
             course: self.course.clone(),
-            turns: self.actions.iter().map(|action| action.1).collect(),
+            turns: self.agenda.turns(),
             corners: self.corners.clone(),
             atoms: self.core.atoms().await?,
-            tracks: if let Core::Gpu(engine) = &self.core { engine.tracks().await? } else { self.tracks.clone() },
+            tracks: self.core.tracks().await?,
             engine: self.engine(),
             tally,
             exact_version: EXACT_STATE.into(),
@@ -103,23 +96,21 @@ impl Simulation {
     pub(crate) async fn restore(saved: Saved, actions: &[Timed], gpu: Option<&Gpu>) -> Result<(Self, bool)> {
         let gpu = trusted(gpu).await?;
         let gpu = gpu.as_ref();
-        let Saved { world, motion, course, turns, corners, atoms, tracks, tally, .. } = saved;
-        let actions = actions.iter().cloned().zip(turns).collect();
-        let mut simulation = Self { actions, corners, tracks, ..Self::idle(world, motion, course) };
+        let Saved { mut world, motion, course, turns, corners, atoms, tracks, tally, .. } = saved;
+        world.note_stuck_balls();
+        let mut simulation = Self {
+            agenda: Agenda::new(actions.iter().cloned().zip(turns)),
+            corners,
+            tracks,
+            ..Self::idle(world, motion, course)
+        };
         let same_engine = (saved.engine == Engine::Gpu) == gpu.is_some() && saved.exact_version == EXACT_STATE;
         let exact = same_engine.then(|| postcard::from_bytes::<(Plan, Exact)>(&saved.exact).ok()).flatten();
         drop(saved.exact);
         if let Some((plan, exact)) = exact.filter(|(plan, _)| plan.suits(&simulation.world.model)) {
             simulation.plan = plan;
             simulation.core = simulation.new_core(&atoms, gpu).await?;
-            let restored = match (&mut simulation.core, exact) {
-                (Core::Cpu(engine), Exact::Cpu(saved)) => engine.restore(*saved),
-                (Core::Gpu(engine), Exact::Gpu(saved)) => {
-                    engine.restore(saved, simulation.plan.model.kinds.len()).await?
-                }
-                _ => false,
-            };
-            if restored {
+            if simulation.core.restore(exact, simulation.plan.model.kinds.len()).await? {
                 simulation.equip_core();
                 return Ok((simulation, true));
             }

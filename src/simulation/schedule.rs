@@ -1,10 +1,21 @@
 //! The loop above the engines: run to the next change, make it, and go on.
 
-use super::{Core, Simulation, kicks, segments::speed_limit};
+use super::{Simulation, kicks, segments::speed_limit};
 use crate::{
     Error, Result,
     model::{Action, Atom, Drive, Halt, Model, Scaling},
 };
+
+/// What an engine cannot do by itself.
+enum Change {
+    /// Two balls become one.
+    Sticking([usize; 2]),
+    /// A wall or a paddle reaches its end, or the edge of the engine's grid.
+    Stop,
+    Actions,
+    Kick,
+    Refit,
+}
 
 impl Simulation {
     pub(super) async fn run(&mut self, until: f64, halt: Halt) -> Result<()> {
@@ -14,42 +25,42 @@ impl Simulation {
         self.check_whole()?;
         self.watch_now_and_then().await?;
         loop {
-            let next_action = self.actions.iter().map(|(timed, turn)| timed.time(*turn)).fold(f64::INFINITY, f64::min);
-            let next_stop = self.motion.next_stop(&self.world.model);
-            let next = next_action.min(next_stop).min(self.course.next_kick).max(self.course.time);
-            self.course.time = self.core.advance(next.min(until), halt).await?;
+            // Of two at the same time, the first in this list goes first.
+            let changes = [
+                (Change::Stop, self.motion.next_stop(&self.world.model)),
+                (Change::Actions, self.agenda.next_time()),
+                (Change::Kick, self.course.next_kick),
+                (Change::Refit, self.course.next_refit.unwrap_or(f64::INFINITY)),
+            ];
+            let next = changes.iter().map(|change| change.1).fold(f64::INFINITY, f64::min).max(self.course.time);
+            let outcome = self.core.advance(next.min(until), halt).await;
+            self.course.time = self.core.time();
             self.motion.place(&mut self.world.model, self.course.time);
+            let stuck = self.core.news(&mut self.world.model).map(Change::Sticking);
+            outcome?;
             self.watch_now_and_then().await?;
-            let mut stuck = None;
-            if let Core::Cpu(engine) = &mut self.core {
-                self.world.model.parts.obstacles.clone_from(&engine.model.parts.obstacles);
-                stuck = engine.stuck;
-            }
-            if let Some(pair) = stuck {
-                self.end_segment().await?;
-                let mut atoms = self.take_atoms().await?;
-                self.world.dissipate(&mut atoms, |world, atoms| world.join(atoms, pair));
-                self.restart_engine(&atoms).await?;
-                if halt.hits.is_some() {
-                    return Ok(());
+            match stuck.or(changes.into_iter().find(|change| change.1 <= self.course.time).map(|change| change.0)) {
+                None => return Ok(()),
+                Some(Change::Sticking(pair)) => {
+                    self.end_segment().await?;
+                    let mut atoms = self.take_atoms().await?;
+                    self.world.dissipate(&mut atoms, |world, atoms| world.join(atoms, pair));
+                    self.restart_engine(&atoms).await?;
+                    if halt.hits.is_some() {
+                        return Ok(());
+                    }
                 }
-            } else if self.course.time < next {
-                return Ok(());
-            } else if next_stop <= self.course.time {
-                let mut model = self.world.model.clone();
-                self.motion.stop(&mut model, self.course.time)?;
-                self.change(Some(model), &[]).await?;
-            } else if next_action <= self.course.time {
-                let mut due = Vec::new();
-                for (timed, turn) in
-                    self.actions.iter_mut().filter(|(timed, turn)| timed.time(*turn) <= self.course.time)
-                {
-                    *turn += 1;
-                    due.push(timed.action.clone());
+                Some(Change::Stop) => {
+                    let mut model = self.world.model.clone();
+                    self.motion.stop(&mut model, self.course.time)?;
+                    self.change(Some(model), &[]).await?;
                 }
-                self.change(None, &due).await?;
-            } else {
-                self.kick().await?;
+                Some(Change::Actions) => {
+                    let due = self.agenda.take_due(self.course.time);
+                    self.change(None, &due).await?;
+                }
+                Some(Change::Kick) => self.kick().await?,
+                Some(Change::Refit) => self.refit().await?,
             }
             if self.course.time < until && halt.is_late() {
                 return Ok(());
@@ -63,7 +74,7 @@ impl Simulation {
         self.check_whole()?;
         self.end_segment().await?;
         let (mut atoms, mut scaling) = (None, Scaling::NONE);
-        let mut bulk = if let Core::Gpu(engine) = &self.core { Some(engine.bulk()) } else { None };
+        let mut bulk = self.core.on_device().map(|engine| engine.bulk());
         if let Some(model) = model {
             self.world.model = model;
         }
@@ -131,7 +142,7 @@ impl Simulation {
         if self.gpu().is_none() {
             self.end_segment().await?;
             let mut atoms = self.take_atoms().await?;
-            let kicked = self.world.dissipate(&mut atoms, |world, atoms| world.kick(atoms, time_of_force, interval));
+            let kicked = self.world.kick(&mut atoms, time_of_force, interval);
             self.motion.drive(&mut self.world.model, time, interval, Some(&self.course.banked));
             return self.restart_engine(&atoms).await.and(kicked);
         }
@@ -139,7 +150,7 @@ impl Simulation {
         let tally = if has_piston { Some(self.read().await?.tally) } else { None };
         self.motion.drive(&mut self.world.model, time, interval, tally.as_ref());
         self.motion.anchor(&self.world.model, time);
-        if let Core::Gpu(engine) = &mut self.core {
+        if let Some(engine) = self.core.on_device() {
             self.course.top_speed = engine.top_speed().unwrap_or(self.course.top_speed);
             engine
                 .kick(&self.world.model, time_of_force, interval, speed_limit(&self.world.model, self.course.top_speed))

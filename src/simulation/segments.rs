@@ -8,7 +8,7 @@ use crate::{
     Error, Result,
     gpu::Gpu,
     grid,
-    model::{Atom, Bulk, Container, Model, Scaling, Segment},
+    model::{Atom, Bulk, Container, Crowding, Model, Scaling, Segment},
 };
 
 /// No atom gets this many times faster between two changes, unless a wall is crushing a jam.
@@ -20,7 +20,7 @@ pub struct Plan {
     pub model: Model,
     time: f64,
     frame: Container,
-    crowding: f64,
+    crowding: Crowding,
     top_speed: f64,
     speed_limit: f64,
     seed: u64,
@@ -42,7 +42,8 @@ impl Plan {
                 .all(|own| shape(own) == shape(&model.container) && own.is_sound())
             && own.plates.iter().map(|plate| plate.axis).eq(parts.plates.iter().map(|plate| plate.axis))
             && own.obstacles.len() == parts.obstacles.len()
-            && (1.0..=4.0).contains(&self.crowding)
+            && (1.0..1e20).contains(&self.crowding.factor)
+            && self.crowding.shares.cmpgt(glam::DVec3::ZERO).all()
     }
 }
 
@@ -57,9 +58,7 @@ impl Simulation {
 
     /// The atoms, once the segment has ended.
     pub(super) async fn take_atoms(&mut self) -> Result<Vec<Atom>> {
-        if let Core::Gpu(engine) = &self.core {
-            self.tracks = engine.tracks().await?;
-        }
+        self.tracks = self.core.tracks().await?;
         self.core.atoms().await
     }
 
@@ -74,10 +73,12 @@ impl Simulation {
     }
 
     /// `crowding` gives that of the gas in a frame.
-    fn plan_segment(&mut self, bulk: &Bulk, crowding: impl FnOnce(&Container) -> f64) {
+    fn plan_segment(&mut self, bulk: &Bulk, crowding: impl FnOnce(&Container) -> Crowding) {
+        self.motion.anchor(&self.world.model, self.course.time);
+        self.motion.fit(&self.world.model);
+        let crowding = crowding(&self.motion.frame);
+        self.plan_refit(bulk, crowding);
         let (model, top_speed) = (&self.world.model, bulk.top_speed);
-        self.motion.anchor(model, self.course.time);
-        self.motion.fit(model);
         self.course.top_speed = top_speed;
         let energy = bulk.kinetic_energy() + bulk.potential_energy(model).abs();
         self.course.greatest_energy = self.course.greatest_energy.max(energy);
@@ -85,7 +86,7 @@ impl Simulation {
             model: model.clone(),
             time: self.course.time,
             frame: self.motion.frame,
-            crowding: crowding(&self.motion.frame),
+            crowding,
             top_speed,
             speed_limit: speed_limit(model, top_speed),
             seed: self.world.rng.0.random(),
@@ -108,10 +109,11 @@ impl Simulation {
     /// Has the GPU engine begin the next segment with the atoms that it holds. `bulk` is as the scaling leaves them.
     pub(super) async fn carry_on(&mut self, bulk: &Bulk, scaling: Scaling) -> Result<()> {
         // The gas is taken to be as uneven as it was.
-        let unevenness = (self.plan.crowding * self.plan.model.container.volume() / self.plan.frame.volume()).max(1.0);
-        let volume = self.world.model.container.volume();
-        self.plan_segment(bulk, |frame| (unevenness * frame.volume() / volume).clamp(1.0, 4.0));
-        if let Core::Gpu(engine) = &mut self.core {
+        let unevenness =
+            (self.plan.crowding.factor * self.plan.model.container.volume() / self.plan.frame.volume()).max(1.0);
+        let (volume, shares) = (self.world.model.container.volume(), self.plan.crowding.shares);
+        self.plan_segment(bulk, |frame| Crowding { factor: (unevenness * frame.volume() / volume).max(1.0), shares });
+        if let Some(engine) = self.core.on_device() {
             engine.carry_on(&self.plan.segment(&[], &[]), scaling).await?;
         }
         self.bank_corners();
@@ -129,7 +131,7 @@ impl Simulation {
         if self.course.wants_stress {
             self.core.measure_stress();
         }
-        self.hand_over_tracks();
+        self.core.hold_tracks(std::mem::take(&mut self.tracks));
         self.broken = false;
     }
 }

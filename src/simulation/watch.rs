@@ -1,6 +1,6 @@
 //! Every run on a GPU watches its own energy, and stops if that changes by more than rounding can explain.
 
-use super::{Core, Simulation};
+use super::Simulation;
 use crate::{
     Error, Result,
     model::{Model, Reading},
@@ -39,7 +39,10 @@ impl Simulation {
     /// The engine's own reading, which has passed the watch.
     pub(super) async fn read_core(&mut self) -> Result<Reading> {
         let own = self.core.read(self.course.kt).await?;
-        let Core::Gpu(engine) = &self.core else { return Ok(own) };
+        let Some((count, adapter)) = self.core.on_device().map(|engine| (engine.windows(), engine.gpu().clone()))
+        else {
+            return Ok(own);
+        };
         let (now, model, watch) = (self.whole(own.clone()), &self.world.model, &mut self.watch);
         let hits = 2 * now.tally.pair_collisions + now.tally.surface_collisions();
         let first = watch.first.get_or_insert_with(|| {
@@ -47,33 +50,29 @@ impl Simulation {
             now.clone()
         });
         // Gravity, drag and heating round every atom's velocity once in a window. A new segment counts from 0 again.
-        let windows = engine.windows().checked_sub(watch.seen).unwrap_or(engine.windows());
+        let windows = count.checked_sub(watch.seen).unwrap_or(count);
         let roundings = hits.saturating_sub(watch.hits) as f64 + f64::from(windows) * model.atoms() as f64;
         if model.atoms() > 0 {
             watch.variance += rounding_drift(model, roundings).powi(2);
         }
-        (watch.seen, watch.hits) = (engine.windows(), hits);
+        (watch.seen, watch.hits) = (count, hits);
 
         let each = 2.0 * now.tally.since(&first.tally).pair_collisions as f64 / now.atoms.max(1) as f64;
-        (watch.drift, watch.rounding) =
-            (crate::measure::energy_drift(first, &now), watch.variance.sqrt() + BIAS * each);
+        (watch.drift, watch.rounding) = (now.drift_since(first), watch.variance.sqrt() + BIAS * each);
         let (drift, limit) = (watch.drift, LEAST_LIMIT + watch.rounding);
         if drift.abs() <= limit {
             return Ok(own);
         }
         self.broken = true;
         let [drift, limit] = [drift, limit].map(|fraction| significant(fraction, 2));
-        Err(Error::Drift { adapter: engine.gpu().name(), drift, limit })
+        Err(Error::Drift { adapter: adapter.name(), drift, limit })
     }
 
     pub(super) async fn watch_now_and_then(&mut self) -> Result<()> {
-        match &self.core {
-            Core::Gpu(engine)
-                if self.watch.first.is_none() || engine.windows().abs_diff(self.watch.seen) >= UNWATCHED_WINDOWS =>
-            {
-                self.read_core().await.map(drop)
-            }
-            _ => Ok(()),
+        let (Watch { first, seen, .. }, count) = (&self.watch, self.core.on_device().map(|engine| engine.windows()));
+        if count.is_some_and(|count| first.is_none() || count.abs_diff(*seen) >= UNWATCHED_WINDOWS) {
+            self.read_core().await?;
         }
+        Ok(())
     }
 }

@@ -8,28 +8,43 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Error, Result,
     model::{Action, Atom, Bulk, Drive, Kind, Ledger, MAX_KINDS, MAX_TRAILS, Model, Random, SIDES, Scaling},
-    scene::scatter::{self, Batch},
+    placement::{self, Batch},
 };
 
 /// What actions work on, apart from the atoms.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct World {
     pub model: Model,
-    /// For each atom with a trail, in rising order: its id now, and the id that its corners carry.
+    /// For each atom with a trail, in rising order: its place among the atoms, and the id that its corners carry.
     pub trails: Vec<(u32, u32)>,
     /// For each ball of the start, the kinds that it has become: its fragments, or the ball that it stuck to.
     pub balls: Vec<Vec<u32>>,
+    /// The ids of the atoms that are no longer there, in rising order. The others have the rest, in their order.
+    #[serde(default)]
+    pub gone: Vec<u32>,
     /// What has been booked here and not by an engine.
     pub ledger: Ledger,
     pub rng: Random,
 }
 
-fn missing(what: &str, index: usize) -> Error {
-    Error::input(format!("an action names {what} {index}, and there is none"))
-}
+/// Ids above this name the trails of balls' fragments.
+const MAX_IDS: u64 = 1 << 31;
 
 impl World {
-    /// The ids of the atoms that have trails.
+    /// The id of the atom at this place in the list.
+    pub fn id_at(&self, place: u32) -> u32 {
+        self.gone.iter().fold(place, |id, &gone| id + u32::from(gone <= id))
+    }
+
+    /// A checkpoint of format 1 does not list them.
+    pub fn note_stuck_balls(&mut self) {
+        if self.gone.is_empty() {
+            self.gone =
+                (0..self.balls.len() as u32).filter(|&ball| self.model.kinds[ball as usize].count == 0).collect();
+        }
+    }
+
+    /// The places of the atoms that have trails.
     pub fn trail_atoms(&self) -> Vec<u32> {
         self.trails.iter().map(|trail| trail.0).collect()
     }
@@ -89,7 +104,9 @@ impl World {
     fn heating(&self, bulk: &Bulk, action: &Action) -> Result<f64> {
         let wanted = match *action {
             Action::Temperature { thermal_energy } => {
-                0.5 * self.model.container.freedom(self.gas_atoms()) as f64 * thermal_energy
+                0.5 * (self.model.container.dimensions * self.gas_atoms()).saturating_sub(self.model.fixed_momenta())
+                    as f64
+                    * thermal_energy
             }
             Action::Heat { energy } => bulk.gas_energy + energy,
             _ => bulk.gas_energy,
@@ -114,10 +131,9 @@ impl World {
 
     fn change_parts(&mut self, action: &Action) -> Result<()> {
         let (container, parts) = (self.model.container, &mut self.model.parts);
-        let wall = |side: usize| container.sides().find(|&wall| wall == side).ok_or_else(|| missing("wall", side));
         match *action {
             Action::MoveWall { side, velocity, drive } => {
-                let wall = &mut parts.walls[wall(side)?];
+                let wall = &mut parts.walls[side];
                 if let Drive::Steady { to: Some(to) } = drive
                     && (to - container.side(side)) * velocity < -1e-9 * container.size[side / 2] * velocity.abs()
                 {
@@ -131,17 +147,15 @@ impl World {
                 }
                 (wall.velocity, wall.drive) = (velocity, drive);
             }
-            Action::HeatWall { side, thermal_energy } => parts.walls[wall(side)?].thermal_energy = thermal_energy,
-            Action::WallRestitution { side, restitution } => parts.walls[wall(side)?].restitution = restitution,
+            Action::HeatWall { side, thermal_energy } => parts.walls[side].thermal_energy = thermal_energy,
+            Action::WallRestitution { side, restitution } => parts.walls[side].restitution = restitution,
             Action::Open { plate, half } => {
-                let plate = parts.plates.get_mut(plate).ok_or_else(|| missing("partition", plate))?;
+                let plate = &mut parts.plates[plate];
                 // An opening only ever grows, since a closing one could catch an atom.
                 (plate.half, plate.present) =
                     (half.unwrap_or_default().max(plate.half), plate.present && half.is_some());
             }
-            Action::MovePaddle { plate, velocity } => {
-                parts.plates.get_mut(plate).ok_or_else(|| missing("paddle", plate))?.velocity = velocity
-            }
+            Action::MovePaddle { plate, velocity } => parts.plates[plate].velocity = velocity,
             Action::Gravity(gravity) => parts.gravity = gravity,
             Action::Restitution(restitution) => parts.restitution = restitution,
             _ => {}
@@ -153,24 +167,34 @@ impl World {
         let container = self.model.container;
         match *action {
             Action::Nudge { atom, velocity } => {
-                // Balls that have stuck to others leave no gap in the list.
-                let stuck = self.model.kinds[..self.balls.len()].iter().filter(|kind| kind.count == 0).count();
                 let nudged = match self.balls.get(atom) {
                     Some(kinds) => atoms.iter_mut().find(|atom| atom.kind == kinds[0]),
-                    None => atoms.get_mut(atom - stuck),
+                    None => self
+                        .gone
+                        .binary_search_by_key(&atom, |&id| id as usize)
+                        .err()
+                        .and_then(|before| atoms.get_mut(atom - before)),
                 };
-                nudged.ok_or_else(|| missing("atom", atom))?.velocity += velocity;
+                nudged
+                    .ok_or_else(|| {
+                        Error::input(format!("an action nudges atom {atom}, which is not there or has been removed"))
+                    })?
+                    .velocity += velocity;
             }
             Action::Add { kind, count, thermal_energy, region } => {
-                let (first, mass) =
-                    (atoms.len(), self.model.kinds.get(kind).ok_or_else(|| missing("kind", kind))?.mass);
+                let (first, mass) = (atoms.len(), self.model.kinds[kind].mass);
+                if (first + count + self.gone.len()) as u64 > MAX_IDS {
+                    return Err(Error::input(format!(
+                        "a run may have at most {MAX_IDS} atoms, counting those that were removed"
+                    )));
+                }
                 self.model.kinds[kind].count += count;
                 let batch = Batch {
                     kind: kind as u32,
                     count,
                     region: region.map_or(container, |region| region.within(&container)),
                 };
-                if !scatter::place(&self.model, atoms, &[batch], &mut self.rng.0) {
+                if !placement::at_random(&self.model, atoms, &[batch], &mut self.rng.0) {
                     self.model.kinds[kind].count -= count;
                     return Err(Error::input(format!("an action adds {count} atoms, and there is no room for them")));
                 }
@@ -186,7 +210,8 @@ impl World {
                 self.remove(atoms, picked.iter().map(|k| candidates[k]).collect());
             }
             Action::Burst { ball, fragments, speed } => {
-                let kind = self.balls.get(ball).ok_or_else(|| missing("ball", ball))?[0];
+                let kind =
+                    self.balls.get(ball).ok_or_else(|| Error::input(format!("there is no ball {ball} to burst")))?[0];
                 self.burst(atoms, kind, fragments, speed)?;
             }
             _ => {}
@@ -201,6 +226,17 @@ impl World {
 
     fn remove(&mut self, atoms: &mut Vec<Atom>, mut gone: Vec<usize>) {
         gone.sort_unstable();
+        // Both lists rise, so one pass turns places into ids.
+        let (mut earlier, mut skipped) = (self.gone.iter().peekable(), 0);
+        let id_of = |&place: &usize| {
+            while earlier.next_if(|&&id| id <= place as u32 + skipped).is_some() {
+                skipped += 1;
+            }
+            place as u32 + skipped
+        };
+        let ids: Vec<_> = gone.iter().map(id_of).collect();
+        self.gone.extend(ids);
+        self.gone.sort();
         gone.iter().for_each(|&id| self.model.kinds[atoms[id].kind as usize].count -= 1);
         let mut ids = 0..;
         atoms.retain(|_| ids.next().is_some_and(|id| gone.binary_search(&id).is_err()));

@@ -43,7 +43,12 @@ pub fn contact_value(packing: f64, dimensions: usize) -> f64 {
     series.iter().map(|&(power, coefficient)| coefficient * x.powi(power - 1)).sum::<f64>() / (first * (1.0 - packing))
 }
 
-/// The same in a mixture of sizes. `size` is the pair's harmonic mean diameter times M(d−1)/M(d),
+/// Z of that fluid.
+pub fn compressibility(packing: f64, dimensions: usize) -> f64 {
+    1.0 + (dimensions as f64 - 1.0).exp2() * packing * contact_value(packing, dimensions)
+}
+
+/// The contact value in a mixture of sizes. `size` is the pair's harmonic mean diameter times M(d−1)/M(d),
 /// where M(k) is the mean k-th power of the diameters.
 ///
 /// For spheres this adds up to the BMCSL equation of state. For disks it interpolates between the exact value

@@ -5,22 +5,25 @@ use std::f64::consts::PI;
 use glam::DVec3;
 
 use super::{Theory, bulk};
-use crate::model::{Container, Kind, Model, ball_volume};
+use crate::model::{Container, Features, Kind, Model, ball_volume};
 
 /// The sums below run over pairs of kinds.
 const MAX_KINDS: usize = 500;
 
+/// What the equation of state says of a gas.
 #[derive(Clone, Copy, Debug)]
 pub struct Equilibrium {
     /// On the walls if there are any, and otherwise in the bulk.
     pub pressure: f64,
+    /// PV/NkT.
     pub compressibility: f64,
     /// Pair collisions per unit time.
     pub collision_rate: f64,
     /// On one wall across each walled axis.
     pub force: DVec3,
-    /// How far off the collision rate and the pressure may be, as fractions of them, in a mixture or between walls.
+    /// How far off the collision rate and the pressure may be, as fractions of them.
     pub rate_error: f64,
+    /// How far off the pressure may be, as a fraction.
     pub pressure_error: f64,
 }
 
@@ -59,8 +62,8 @@ pub fn equilibrium(model: &Model, kt: f64) -> Theory<Equilibrium> {
     let force = DVec3::from_array(
         [0, 1, 2].map(|axis| if container.walled_axes().any(|walled| walled == axis) { force(axis) } else { 0.0 }),
     );
-    // The equation for mixtures is about 0.3% low in a dense fluid, and exact in a thin gas.
-    let rate_error = gas.left_out(packing, container) + if gas.one_size { 0.0 } else { 0.015 * packing };
+    let rate_error =
+        gas.left_out(packing, container) + gas.of_size(packing, container) + gas.of_mixing(packing, container);
     let compressibility = pressure * container.volume() / (n * kt);
     Ok(Equilibrium {
         force,
@@ -73,10 +76,9 @@ pub fn equilibrium(model: &Model, kt: f64) -> Theory<Equilibrium> {
 }
 
 /// The t₀ in Haff's law, T = T₀ / (1 + t/t₀)², for a gas whose hits lose energy and that is now at `kt`.
-pub fn cooling_time(model: &Model, kt: f64) -> Theory {
-    let mut elastic = model.clone();
-    let restitution = std::mem::replace(&mut elastic.parts.restitution, 1.0);
-    if model.kinds.len() > 1 || !elastic.is_plain() {
+pub(crate) fn cooling_time(model: &Model, kt: f64) -> Theory {
+    let restitution = model.parts.restitution;
+    if model.kinds.len() > 1 || model.features() != Features::INELASTIC_ATOMS {
         return Err("hits between equal atoms are not all that acts");
     }
     let hits = 2.0 * equilibrium(model, kt)?.collision_rate / model.atoms() as f64;
@@ -163,6 +165,28 @@ impl<'a> Mixture<'a> {
         let [below, at, above] = [-step, 0.0, step].map(|by| (packing + by) * excess(packing + by));
         let (slope, bend) = (1.0 + (above - below) / (2.0 * step), (above - 2.0 * at + below) / (step * step));
         Ok(excess(packing) - packing * bend / slope / (2.0 * n))
+    }
+
+    /// The share of Z − 1 that the equation of state and its correction for a finite N leave out.
+    /// The layers around an atom reach further the nearer the fluid is to freezing, and meet across a small box.
+    fn of_size(&self, packing: f64, container: &Container) -> f64 {
+        let (n, frozen) = (self.model.atoms() as f64, if container.dimensions == 3 { 0.58 } else { 0.715 });
+        if packing > bulk::densest_fluid(container.dimensions) {
+            return 5e-4 + 0.2 / n;
+        }
+        let narrowest = container.axes().map(|axis| container.size[axis]).fold(f64::INFINITY, f64::min) / self.largest;
+        let overlap = (-(narrowest - 2.0 - 8.0 * packing) * 4.0 * (1.0 - packing / frozen)).exp();
+        let near_melting = if container.dimensions == 2 { 1e-3 * (packing / 0.69).powi(40) } else { 0.0 };
+        5e-5 + near_melting + (0.5 * overlap * (packing / 0.3).min(1.0) + 2.0 / n) / n
+    }
+
+    /// The same for mixed sizes. BMCSL is about 0.3% low in a dense fluid, and exact in a thin gas.
+    /// At a wall, all pairs are taken to be of one size.
+    fn of_mixing(&self, packing: f64, container: &Container) -> f64 {
+        let squares = self.sum_over_pairs(packing, |a, b| (a.radius + b.radius - self.diameter).powi(2));
+        let spread = (squares / self.sum_over_pairs(packing, |_, _| 1.0)).sqrt();
+        let at_walls: f64 = container.walled_axes().map(|axis| 0.1 * spread / container.size[axis]).sum();
+        if self.one_size { 0.0 } else { 0.015 * packing + at_walls }
     }
 
     /// The share of the collision rate that the correction for walls leaves out, as measured with the CPU engine.

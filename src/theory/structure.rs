@@ -1,9 +1,7 @@
-//! Where the atoms of a gas are, around each other and across the box, and how quickly they wander.
+//! Where the atoms of a gas are, around each other and across the box.
 
-use std::f64::consts::PI;
-
-use super::{Theory, bulk, mean_free_time};
-use crate::model::{Kind, Model, SLABS};
+use super::{Theory, free_path, transport::JUMP};
+use crate::model::{Features, Model, SLABS};
 
 /// Steps of g(r) in one diameter.
 const STEPS: usize = 256;
@@ -36,45 +34,37 @@ pub fn pair_correlation(packing: f64, range: f64) -> impl Fn(f64) -> f64 {
     }
 }
 
-/// Enskog's coefficient of self-diffusion, with Chapman's correction for spheres.
-pub fn diffusion(model: &Model, kt: f64) -> Theory {
-    let (&[Kind { mass, radius, count, .. }], 3) = (&model.kinds[..], model.container.dimensions) else {
-        return Err("it takes one gas of spheres");
-    };
-    if model.packing() > 0.02 {
-        return Err("Enskog's theory leaves out the flow around an atom, which adds up to a third in a dense gas");
-    }
-    let density = count as f64 / model.container.volume();
-    Ok(1.019 * 3.0 / (32.0 * density * radius * radius * bulk::contact_value(model.packing(), 3))
-        * (kt / (PI * mass)).sqrt())
-}
-
 /// The steady state of a gas in each slab across an axis.
+#[derive(Clone)]
 pub struct Profiles {
     pub thermal_energy: [f64; SLABS],
     /// For each species, in atoms for each unit of volume.
     pub densities: Theory<Vec<[f64; SLABS]>>,
+    /// How far off each may be, as a fraction.
+    pub thermal_error: f64,
+    pub density_error: f64,
 }
 
 /// What a gas settles to between still walls. Its kT is `kt`, unless the two walls across the axis are thermal.
 pub fn profiles(model: &Model, axis: usize, kt: f64) -> Theory<Profiles> {
     let (container, parts) = (&model.container, &model.parts);
-    let mut rest = model.clone();
-    rest.parts.gravity[axis] = 0.0;
-    rest.parts.walls.iter_mut().for_each(|wall| wall.thermal_energy = None);
-    if !rest.is_plain() {
+    if !model.has_only(Features::GRAVITY | Features::THERMAL_WALL)
+        || parts.gravity.length() != parts.gravity[axis].abs()
+    {
         return Err("forces, losses, partitions or moving walls act on the gas");
     }
-    let baths = || parts.walls.iter().filter_map(|wall| wall.thermal_energy);
+    let baths = || parts.baths();
     let (length, gravity) = (container.size[axis], parts.gravity[axis]);
     let middle = |slab: usize| (slab as f64 + 0.5) * length / SLABS as f64;
     let thermal_energy = match [2 * axis, 2 * axis + 1].map(|side| parts.walls[side].thermal_energy) {
         _ if baths().zip(baths().skip(1)).all(|(a, b)| a == b) => [baths().next().unwrap_or(kt); SLABS],
         [Some(low), Some(high)] if baths().count() == 2 && gravity == 0.0 && container.dimensions == 3 => {
-            // The conductivity goes as √T, and the temperature jumps at each wall as if that were 2.13 free paths further.
+            // The conductivity goes as √T.
             let mean = 0.5 * (low + high);
-            let speed = (8.0 * mean * model.atoms() as f64 / (PI * model.total(|kind| kind.mass))).sqrt();
-            let jump = 2.13 * speed * mean_free_time(model, mean);
+            let jump = JUMP * free_path(model, mean);
+            if (low - high).abs() > mean {
+                return Err("one wall is over three times as hot as the other, which thins the gas there");
+            }
             if length < 3.5 * jump {
                 return Err("the thermal walls are too few free paths apart");
             }
@@ -111,5 +101,7 @@ pub fn profiles(model: &Model, axis: usize, kt: f64) -> Theory<Profiles> {
     }
     let is_known = container.periodic[axis] || packings.iter().all(|&packing| packing < THIN);
     let densities = if is_known { Ok(densities) } else { Err("so dense a gas forms layers along the walls") };
-    Ok(Profiles { thermal_energy, densities })
+    let thermal_error = 0.1 * (thermal_energy[0] / thermal_energy[SLABS - 1]).ln().abs();
+    let crowded = if container.periodic[axis] { 0.0 } else { 4.0 * packings.into_iter().fold(0.0, f64::max) };
+    Ok(Profiles { thermal_energy, densities, thermal_error, density_error: thermal_error + crowded })
 }

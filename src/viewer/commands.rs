@@ -5,7 +5,7 @@ use egui::{Key, KeyboardShortcut, Modifiers, Ui};
 use super::{Overlay, Viewer, files::Purpose, worker::Request};
 use crate::{
     model::Action,
-    render::palette,
+    palette,
     scene::Coloring,
     show::{SLAB, dress},
 };
@@ -129,7 +129,8 @@ impl Viewer {
     fn pump(&self, inwards: bool) -> Option<Action> {
         let (live, kind) = (self.runs.live(), self.runs.live().info.scene.gases().nth(self.hands.gas)?.1);
         let (scene, own) = (&live.info.scene, live.model.kinds[kind].count);
-        let count = ((PUMPING * own.max(scene.gas_atoms() / scene.gases().count()) as f64).round() as usize).max(1);
+        let usual = scene.filled().map_or(scene.gas_atoms(), |filled| filled.gas_atoms());
+        let count = ((PUMPING * own.max(usual / scene.gases().count()) as f64).round() as usize).max(1);
         let thermal_energy =
             Some(live.now.thermal_energy()).filter(|kt| kt.is_normal()).unwrap_or(scene.thermal_energy());
         // While a partition stands, a gas is pumped into its own side.
@@ -193,7 +194,7 @@ impl Viewer {
                 }
             }
             Slab => self.look.slab = if self.look.slab < 1.0 { 1.0 } else { SLAB },
-            Averages => self.runs.each().for_each(|live| live.restart_averages()),
+            Averages => self.runs.ask(Request::RestartAverages),
             SideBySide => self.runs.restart(self.scene().clone(), self.runs.engine, self.runs.panes.len() == 1),
             Theme => {
                 self.look.theme = if self.look.theme.is_dark { &palette::LIGHT } else { &palette::DARK };

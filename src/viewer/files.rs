@@ -8,8 +8,8 @@ use std::{
 use egui::Ui;
 use web_time::{Duration, Instant};
 
-use super::{Overlay, Viewer, overlays::modal};
-use crate::{Error, Overrides, Scene, output};
+use super::{Overlay, Viewer, modal::modal};
+use crate::{Error, Overrides, Scene, formats};
 
 /// How often the scene's file is looked at.
 pub const WATCH: Duration = Duration::from_millis(300);
@@ -37,6 +37,7 @@ pub struct Dialog {
 pub struct Origin {
     /// A built-in name or a path.
     pub name: String,
+    /// What was changed in it when it was opened.
     pub overrides: Overrides,
 }
 
@@ -155,7 +156,7 @@ impl Viewer {
         let Some(path) = chosen else { return is_dismissed };
         match &dialog.purpose {
             Purpose::Open => self.open(path.to_string_lossy().into(), Overrides::default()),
-            Purpose::Save { bytes, .. } => match output::write_whole(&path, bytes) {
+            Purpose::Save { bytes, .. } => match formats::write_whole(&path, bytes) {
                 Ok(()) => self.problem = Some((format!("Saved {}", path.display()), false)),
                 Err(error) => self.complain(&error),
             },

@@ -4,11 +4,13 @@ mod commands;
 mod files;
 mod game;
 mod hands;
+mod modal;
 #[cfg(not(target_family = "wasm"))]
 mod native;
 mod overlays;
 mod panels;
 mod picture;
+mod readouts;
 mod runs;
 mod worker;
 
@@ -19,7 +21,8 @@ pub use native::open;
 use crate::{
     Engine, Error, Gpu, Result, Scene,
     model::{Model, Reading},
-    render::{Camera, palette},
+    palette,
+    render::Camera,
     run::Source,
     show::{Look, dress, paste::Paster, stage::Projection},
 };
@@ -38,6 +41,7 @@ const PADDLE_SPEED: f64 = 3.0;
 pub trait Host {
     /// Lets the user choose a scene file, whose text is then to be passed to [`Viewer::show_scene`].
     fn choose_scene(&self);
+    /// Hands the user a file of this name.
     fn save(&self, name: &str, bytes: &[u8]);
 }
 
@@ -52,7 +56,9 @@ enum Overlay {
 pub struct Viewer {
     gpu: Gpu,
     runs: Runs,
+    /// What is shown, and in which colours.
     pub look: Look,
+    /// The page, if it runs in one.
     pub host: Option<Box<dyn Host>>,
     origin: Origin,
     watch: Watch,
@@ -120,10 +126,12 @@ impl Viewer {
         })
     }
 
+    /// The scene that is open.
     pub fn scene(&self) -> &Scene {
         &self.runs.live().info.scene
     }
 
+    /// Where that came from.
     pub fn origin(&self) -> &Origin {
         &self.origin
     }
@@ -138,11 +146,19 @@ impl Viewer {
         self.runs.all().into_iter().map(|live| (&live.now, &live.model)).collect()
     }
 
+    /// The averages of the gas on show since it settled, and its pair collisions since then.
+    pub fn settled(&self) -> Option<(crate::analysis::Interval, u64)> {
+        let live = self.runs.live();
+        let from = live.findings.settled.as_ref().ok()?;
+        Some((crate::analysis::Interval::between(from, &live.now), live.now.tally.since(&from.tally).pair_collisions))
+    }
+
     /// A line about the engine that runs; of two, about the second.
     pub fn running_on(&self) -> &str {
         self.runs.all().last().map_or("", |live| &live.info.running_on)
     }
 
+    /// Where it is seen from.
     pub fn camera(&self) -> &Camera {
         &self.camera
     }
@@ -163,10 +179,12 @@ impl Viewer {
         self.runs.is_busy()
     }
 
+    /// Whether time stands still.
     pub fn is_paused(&self) -> bool {
         self.is_paused
     }
 
+    /// Stops time, or lets it go on.
     pub fn set_paused(&mut self, is_paused: bool) {
         self.is_paused = is_paused;
         self.runs.restart_pace();

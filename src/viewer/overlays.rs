@@ -2,9 +2,9 @@
 
 use std::sync::LazyLock;
 
-use egui::{Modal, RichText, Ui, vec2};
+use egui::{RichText, Ui, vec2};
 
-use super::{Overlay, Viewer, commands::COMMANDS};
+use super::{Overlay, Viewer, commands::COMMANDS, modal::modal};
 use crate::{Overrides, Scene, scene::BUILT_IN};
 
 const CARD: egui::Vec2 = vec2(262.0, 104.0);
@@ -26,20 +26,6 @@ static CARDS: LazyLock<Vec<(&str, String, String)>> = LazyLock::new(|| {
     };
     BUILT_IN.iter().filter_map(card).collect()
 });
-
-/// A box in the middle of the window, which scrolls if it must. Returns whether it was dismissed.
-pub fn modal(context: &egui::Context, title: &str, width: f32, content: impl FnOnce(&mut Ui)) -> bool {
-    let room = context.content_rect().size() - vec2(70.0, 130.0);
-    let response = Modal::new(egui::Id::unique(title))
-        .frame(egui::Frame::popup(&context.global_style()).inner_margin(16.0))
-        .show(context, |ui| {
-            ui.set_width(width.min(room.x));
-            let sides = egui::Sides::new().show(ui, |ui| ui.heading(title), |ui| ui.button("Close").clicked());
-            egui::ScrollArea::vertical().max_height(room.y).min_scrolled_height(room.y).show(ui, content);
-            sides.1
-        });
-    response.inner || response.should_close()
-}
 
 fn gallery(ui: &mut Ui) -> Option<&'static str> {
     let mut chosen = None;

@@ -9,11 +9,10 @@ use super::{
     hands::slider,
 };
 use crate::{
-    Engine, measure,
+    Engine,
     scene::{Coloring, Plot, parse_count},
     show::{Look, chart, plots},
-    theory,
-    units::{Quantity, grouped, significant},
+    units::Quantity,
 };
 
 /// A plot is no lower than this, and the list scrolls if they do not fit; nor higher than this share of its width.
@@ -150,6 +149,7 @@ impl Viewer {
                 ui.end_row();
             }
         });
+        self.results().into_iter().for_each(|line| _ = ui.label(RichText::new(line).size(13.5)));
         if !self.scene().is_mechanics() && !self.is_bare {
             ui.horizontal(|ui| {
                 ui.checkbox(&mut self.look.averaged, "Average the speeds");
@@ -178,59 +178,5 @@ impl Viewer {
                 bytes: chart.to_csv(self.scene().units),
             });
         }
-    }
-
-    /// Each is a name, a measured value and a remark.
-    fn readings(&self) -> Vec<(&'static str, String, String)> {
-        let (live, scene) = (self.runs.live(), self.scene());
-        let (model, units, tally) = (&live.model, scene.units, &live.now.tally);
-        let mut rows = Vec::new();
-        if scene.is_mechanics() {
-            rows.push(("Kinetic energy", units.show(live.now.kinetic_energy, Quantity::Energy), String::new()));
-            rows.push(("Momentum", units.show(live.now.momentum.length(), Quantity::Momentum), String::new()));
-        } else {
-            let temperature = Some(live.now.thermal_energy() / units.boltzmann()).filter(|own| own.is_finite());
-            let pressure = |pressure| units.show(pressure, Quantity::pressure(model.container.dimensions));
-            let theory = live.thermal_energy().and_then(|kt| theory::equilibrium(model, kt));
-            let measured = live.averages().map(|average| average.pressure).filter(|own| own.is_finite());
-            let atoms = format!("{} atoms", grouped(model.atoms() as u64));
-            rows.push((
-                "Temperature",
-                temperature.map_or("–".into(), |own| units.show(own, Quantity::Temperature)),
-                atoms,
-            ));
-            rows.push((
-                "Pressure",
-                measured.map_or("–".into(), pressure),
-                theory.map_or(String::new(), |theory| format!("theory {}", pressure(theory.pressure))),
-            ));
-            let (volume, quantity) = (model.container.volume(), Quantity::volume(model.container.dimensions));
-            let ideal = temperature.map(|_| pressure(model.atoms() as f64 * live.now.thermal_energy() / volume));
-            rows.push((
-                "Volume",
-                units.show(volume, quantity),
-                ideal.map_or(String::new(), |own| format!("NkT/V {own}")),
-            ));
-        }
-        if model.parts.gravity != scene.model().parts.gravity {
-            rows.push(("Gravity", units.show(model.parts.gravity.length(), Quantity::Acceleration), String::new()));
-        }
-        if model.parts.restitution != 1.0 {
-            rows.push(("Restitution", format!("{:.2}", model.parts.restitution), String::new()));
-        }
-        let pace =
-            self.runs.panes[0].pace.filter(|_| !self.is_paused && !scene.is_mechanics() && self.runs.panes.len() == 1);
-        let remark = pace.map_or_else(
-            || format!("{} with walls", grouped(tally.surface_collisions())),
-            |pace| format!("{} a real second", significant(pace.collisions, 2)),
-        );
-        rows.push(("Collisions", grouped(tally.pair_collisions), remark));
-        let heat = if live.now.atoms == live.start.atoms { "Heat in" } else { "Heat, pump" };
-        let energies =
-            [("Work in", tally.ledger.work), (heat, tally.ledger.heat), ("Dissipated", tally.ledger.dissipated)];
-        let booked = energies.into_iter().filter(|row| row.1 != 0.0);
-        rows.extend(booked.map(|(name, energy)| (name, units.show(energy, Quantity::Energy), String::new())));
-        rows.push(("Energy drift", significant(measure::energy_drift(&live.start, &live.now), 1), String::new()));
-        rows
     }
 }

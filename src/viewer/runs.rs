@@ -168,10 +168,7 @@ impl Runs {
             }
             match (&news, &mut pane.live) {
                 (&News::Advanced(worked), _) => pane.time_pace(worked),
-                (News::Changed, Some(live)) => {
-                    live.is_touched = true;
-                    live.restart_averages();
-                }
+                (News::Changed, Some(live)) => live.restart_averages(),
                 _ => {}
             }
             found = found.or((k == 0).then_some(Ok(news)));

@@ -34,6 +34,7 @@ pub enum Request {
     /// Go on to the next collision. A few balls are looked at this often on the way.
     NextCollision(f64),
     Apply(Action),
+    RestartAverages,
     /// Move a wall to a place within `time`, but no faster than `speed`.
     Push {
         side: usize,
@@ -111,11 +112,11 @@ impl Running {
             let velocity = ((place - own.center) / time).clamp_length_max(speed);
             let velocity = if velocity.length() < 1e-6 * speed { DVec3::ZERO } else { velocity };
             if velocity != own.velocity {
-                simulation.apply(&Action::MovePaddle { plate, velocity }).await?;
+                self.run.observer.apply(simulation, &Action::MovePaddle { plate, velocity }).await?;
             }
         }
         // Where a frame itself is slow to make, the simulation still gets half the time.
-        simulation.advance_within(to.max(simulation.time()), BUDGET.max(self.framing)).await?;
+        self.run.observer.advance(simulation, to, BUDGET.max(self.framing)).await?;
         Ok(News::Advanced(clock.elapsed().as_secs_f64()))
     }
 
@@ -177,14 +178,20 @@ impl Running {
         let now = simulation.time();
         match request {
             Request::Advance { to, paddle } => return self.advance(to, paddle).await,
-            Request::Step(time) => simulation.advance(now + time).await?,
+            Request::Step(time) => self.run.advance(simulation, now + time).await?,
             Request::NextCollision(step) => return self.next_collision(step).await,
-            Request::Apply(action) => return simulation.apply(&action).await.map(|()| News::Changed),
+            Request::RestartAverages => {
+                self.run.observer.restart();
+                return Ok(News::Changed);
+            }
+            Request::Apply(action) => {
+                return self.run.observer.apply(simulation, &action).await.map(|()| News::Changed);
+            }
             Request::Push { side, to, time, speed } => {
                 let velocity = ((to - simulation.model().container.side(side)) / time).clamp(-speed, speed);
                 let action =
                     Action::MoveWall { side, velocity, drive: Drive::Steady { to: (velocity != 0.0).then_some(to) } };
-                return simulation.apply(&action).await.map(|()| News::Changed);
+                return self.run.observer.apply(simulation, &action).await.map(|()| News::Changed);
             }
             Request::Trails { count, kept } => self.set_trails(count, kept).await?,
             Request::Pick { camera, size, point, slab, dropped } => {

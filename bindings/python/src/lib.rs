@@ -80,7 +80,7 @@ mod _core {
     #[pymodule_export]
     use super::{
         adapters, check, choose_adapter,
-        run::run,
+        run::{run, run_all},
         scene::{Scene, scenes, text_of, toml_value},
         simulation::Simulation,
     };

@@ -3,15 +3,20 @@
 use std::path::PathBuf;
 
 use gasbox::{
-    Error,
-    measure::Table,
+    Error, Summary,
     run::{Files, Recording, Session, Source},
+    statistics::Table,
+    sweep::Schedule,
     units::Quantity,
 };
 use numpy::PyArray1;
-use pyo3::prelude::*;
+use pyo3::{IntoPyObjectExt, prelude::*};
 
-use crate::{raise, scene::Start, until_done, wait};
+use crate::{
+    raise,
+    scene::{Scene, Start},
+    until_done, wait,
+};
 
 type Columns<'py> = Vec<(String, Bound<'py, PyArray1<f64>>)>;
 
@@ -25,7 +30,39 @@ pub struct Writing {
     path: Option<PathBuf>,
 }
 
-/// Returns the summary as JSON, and the series and the curves by their names.
+/// The summary as JSON, and the series and the curves by their names.
+type Results<'py> = (String, Vec<(&'static str, Columns<'py>)>);
+
+fn results<'py>(py: Python<'py>, summary: &Summary) -> Results<'py> {
+    let columns = |table: &Table| {
+        (table.name, table.lists().map(|(name, _, values)| (name, PyArray1::from_slice(py, values))).collect())
+    };
+    (serde_json::json!(summary).to_string(), summary.curves.iter().chain([&summary.series]).map(columns).collect())
+}
+
+/// For each scene, its results or its exception.
+#[pyfunction]
+pub fn run_all<'py>(py: Python<'py>, scenes: Vec<Bound<'py, Scene>>, engine: &str) -> PyResult<Vec<Bound<'py, PyAny>>> {
+    let (scenes, engine) = (Vec::from_iter(scenes.iter().map(|scene| &scene.get().0)), crate::engine(engine)?);
+    let (mut outcomes, mut signals) = (Vec::new(), Ok(()));
+    let schedule = wait(py, async || Schedule::new(&scenes, engine).await)?;
+    py.detach(|| {
+        schedule.run(|finished| {
+            outcomes.extend(finished);
+            signals = Python::attach(|py| py.check_signals());
+            signals.is_ok()
+        })
+    });
+    signals?;
+    outcomes.sort_by_key(|outcome| outcome.0);
+    let convert = |(_, outcome): (usize, gasbox::Result<Summary>)| match outcome {
+        Ok(summary) => results(py, &summary).into_bound_py_any(py),
+        Err(error) => raise(error).into_bound_py_any(py),
+    };
+    outcomes.into_iter().map(convert).collect()
+}
+
+/// A run that stops early also returns its exception.
 #[pyfunction]
 pub fn run<'py>(
     py: Python<'py>,
@@ -33,7 +70,7 @@ pub fn run<'py>(
     engine: &str,
     writing: Writing,
     stop: Option<Bound<PyAny>>,
-) -> PyResult<(String, Vec<(&'static str, Columns<'py>)>)> {
+) -> PyResult<(Results<'py>, Option<PyErr>)> {
     let (source, engine) = (start.source(py)?, crate::engine(engine)?);
     let time = |text: String| {
         source.scene().units.parse(&text, Quantity::Time).map_err(|why| raise(Error::input(format!("every: {why}"))))
@@ -47,15 +84,20 @@ pub fn run<'py>(
         resumed_from: writing.path.filter(|_| matches!(source, Source::Checkpoint(_))),
     };
     let mut recording = wait(py, async || Recording::new(Session::new(source, engine).await?, files))?;
-    if let Err(error) = until_done(py, stop.as_ref(), async || recording.step(|_| {}).await) {
+    let mut fault = None;
+    let step = async || match recording.step(|_| {}).await {
+        Err(error @ Error::Output { .. }) => Err(error),
+        stepped => Ok(stepped.map_err(|error| fault = Some(error)).unwrap_or(true)),
+    };
+    if let Err(error) = until_done(py, stop.as_ref(), step) {
         if error.is_instance_of::<pyo3::exceptions::PyKeyboardInterrupt>(py) {
             wait(py, async || recording.save().await)?;
         }
         return Err(error);
     }
-    let summary = wait(py, async || recording.finish().await)?;
-    let columns = |table: &Table| {
-        (table.name, table.lists().map(|(name, _, values)| (name, PyArray1::from_slice(py, values))).collect())
-    };
-    Ok((serde_json::json!(summary).to_string(), summary.curves.iter().chain([&summary.series]).map(columns).collect()))
+    let summary = wait(py, async || match &fault {
+        Some(error) => recording.abandon(error).await,
+        None => recording.finish().await,
+    })?;
+    Ok((results(py, &summary), fault.map(raise)))
 }

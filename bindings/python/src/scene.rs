@@ -2,11 +2,9 @@
 
 use gasbox::{
     Error, Overrides,
-    run::{
-        Source,
-        sweep::{Sweep, Variation},
-    },
-    scene::AtomTable,
+    formats::AtomTable,
+    run::Source,
+    sweep::{Sweep, Variation},
 };
 use glam::DVec3;
 use numpy::{PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
@@ -102,7 +100,7 @@ impl Start<'_> {
 }
 
 #[pyclass(frozen, module = "gasbox._core")]
-pub struct Scene(gasbox::Scene);
+pub struct Scene(pub gasbox::Scene);
 
 #[pymethods]
 impl Scene {

@@ -3,10 +3,9 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use gasbox::{
-    Error, Gpu, Scene,
-    model::{Atom, Reading},
-    output,
-    render::palette,
+    Error, Gpu, Scene, formats,
+    model::{Atom, Chamber, Group, Reading},
+    palette,
     show::{Film, Framing, Look},
     units::Quantity,
 };
@@ -97,6 +96,10 @@ impl Simulation {
         self.vectors(py, |atom| atom.velocity)
     }
 
+    fn ids<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<u32>>> {
+        Ok(PyArray1::from_vec(py, self.with(py, async |simulation| Ok(simulation.ids().collect()))?))
+    }
+
     /// Each atom's mass and radius.
     fn sizes<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray2<f64>>> {
         let sizes = self.with(py, async |simulation| {
@@ -112,6 +115,9 @@ impl Simulation {
         self.with(py, async |simulation| {
             let (now, axes) = (simulation.read().await?, self.scene.model().container.axes());
             let of_gas = |value: f64| (!self.scene.is_mechanics()).then_some(value);
+            let degrees = |own: &Group| own.thermal_energy() / self.scene.units.boltzmann();
+            let species = |(k, own): (usize, &Group)| serde_json::json!({ "name": self.scene.species_name(k), "count": own.atoms, "temperature": degrees(own) });
+            let chamber = |own: &Chamber| serde_json::json!({ "count": own.gas.atoms, "temperature": degrees(&own.gas), "volume": own.room.volume() });
             let totals = serde_json::json!({
                 "title": self.scene.title,
                 "engine": simulation.engine(),
@@ -120,13 +126,15 @@ impl Simulation {
                 "atoms": now.atoms,
                 "box": now.container.size.to_array()[axes.clone()],
                 "temperature": of_gas(now.thermal_energy() / self.scene.units.boltzmann()),
+                "species": Vec::from_iter(now.species.iter().enumerate().map(species)),
+                "chambers": Vec::from_iter(now.chambers.iter().map(chamber)),
                 "kinetic_energy": now.kinetic_energy,
                 "potential_energy": now.potential_energy,
                 "momentum": now.momentum.to_array()[axes],
                 "pair_collisions": now.tally.pair_collisions,
                 "wall_collisions": now.tally.surface_collisions(),
                 "ledger": now.tally.ledger,
-                "energy_drift": gasbox::measure::energy_drift(&self.start, &now),
+                "energy_drift": now.drift_since(&self.start),
             });
             Ok(totals.to_string())
         })
@@ -147,7 +155,7 @@ impl Simulation {
             };
             let pixels = Film::new(&gpu, &self.scene, simulation, look).await?.draw(framing).await?;
             simulation.forget_corners();
-            output::png(&pixels, framing.pixels)
+            formats::png(&pixels, framing.pixels)
         })
     }
 }

@@ -6,8 +6,6 @@ mod link;
 use eframe::{WebRunner, egui};
 use gasbox::{
     Gpu, Overrides, Scene,
-    measure::Interval,
-    model::Reading,
     viewer::{self, Host, Viewer},
 };
 use link::Link;
@@ -47,8 +45,6 @@ struct App {
     gpu: Gpu,
     context: egui::Context,
     linked_at: f64,
-    /// The first reading after the scene's `warm_up`.
-    baseline: Option<Reading>,
 }
 
 impl eframe::App for App {
@@ -57,11 +53,6 @@ impl eframe::App for App {
             return self.page.fail(&format!("{fault}. Load the page again."));
         }
         self.viewer.ui(ui, frame);
-        let now = self.viewer.showing()[0].0;
-        self.baseline.take_if(|baseline| baseline.time > now.time);
-        if now.time >= self.viewer.scene().warm_up {
-            self.baseline.get_or_insert_with(|| now.clone());
-        }
         let seconds = ui.input(|input| input.time);
         if seconds >= self.linked_at + LINK_SECONDS {
             self.linked_at = seconds;
@@ -101,9 +92,8 @@ impl Window {
             dithering: false,
             ..Default::default()
         };
-        let create: eframe::AppCreator = Box::new(|made| {
-            Ok(Box::new(App { viewer, page, gpu, context: made.egui_ctx.clone(), linked_at: 0.0, baseline: None }))
-        });
+        let create: eframe::AppCreator =
+            Box::new(|made| Ok(Box::new(App { viewer, page, gpu, context: made.egui_ctx.clone(), linked_at: 0.0 })));
         let runner = WebRunner::new();
         runner.start(canvas, options, create).await.map(|()| Self(runner))
     }
@@ -117,18 +107,18 @@ impl Window {
         app.context.request_repaint();
     }
 
-    /// What has been measured since the scene's `warm_up`, as JSON, for a page that wants to quote it.
+    /// What has been measured since the gas settled, as JSON, for a page that wants to quote it.
     pub fn read(&self) -> Option<String> {
         let app = self.0.app_mut::<App>()?;
-        let (now, scene) = (app.viewer.showing()[0].0, app.viewer.scene());
+        let (now, scene, settled) = (app.viewer.showing()[0].0, app.viewer.scene(), app.viewer.settled());
         let measured = serde_json::json!({
             "title": scene.title,
             "running_on": app.viewer.running_on(),
             "time": now.time,
             "atoms": now.atoms,
             "temperature": now.thermal_energy() / scene.units.boltzmann(),
-            "pressure": app.baseline.as_ref().map(|from| Interval::between(from, now).pressure),
-            "pair_collisions": app.baseline.as_ref().map_or(0, |from| now.tally.since(&from.tally).pair_collisions),
+            "pressure": settled.map(|own| own.0.pressure),
+            "pair_collisions": settled.map_or(0, |own| own.1),
         });
         Some(measured.to_string())
     }

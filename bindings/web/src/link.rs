@@ -1,8 +1,7 @@
 //! The scene and its settings as the fragment of a URL, and back. `docs/browser.md` lists the keys.
 
 use gasbox::{
-    Engine, Error, Overrides, Result, Scene,
-    render::palette,
+    Engine, Error, Overrides, Result, Scene, palette,
     run::Source,
     scene::{Coloring, Plot, parse_count},
     show::Look,

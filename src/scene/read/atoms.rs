@@ -1,28 +1,17 @@
-//! The keys of `[[gas]]` and `[[ball]]`, and the gases that are known by name.
+//! The keys of `[[gas]]` and `[[ball]]`.
 
 use crate::{
     Result,
+    gases::{GASES, known_gas},
     model::{Container, Kind, MAX_SPECIES},
     scene::{
         Ball, Gas, Speeds, checked_count,
         given::Sort,
+        parts::region,
         section::{Field, Section, suggestion},
     },
-    units::{DALTON, Quantity::*, Units},
+    units::{Quantity::*, Units},
 };
-
-/// Masses in u, and hard-sphere diameters in pm from the viscosity at 298 K, good to about 1%.
-const GASES: [([&str; 2], f64, f64); 9] = [
-    (["He", "helium"], 4.002602, 217.0),
-    (["Ne", "neon"], 20.1797, 258.0),
-    (["Ar", "argon"], 39.948, 362.0),
-    (["Kr", "krypton"], 83.798, 411.0),
-    (["Xe", "xenon"], 131.293, 481.0),
-    (["H2", "hydrogen"], 2.01588, 274.0),
-    (["N2", "nitrogen"], 28.0134, 374.0),
-    (["O2", "oxygen"], 31.9988, 358.0),
-    (["CO2", "carbon dioxide"], 44.0095, 456.0),
-];
 
 pub(super) const GAS_KEYS: &[&str] = &[
     "name",
@@ -41,14 +30,6 @@ pub(super) const GAS_KEYS: &[&str] = &[
 ];
 pub(super) const BALL_KEYS: &[&str] =
     &["position", "velocity", "mass", "radius", "trail", "drag", "friction", "restitution", "sticky", "tether"];
-
-/// The mass and the radius of a known gas.
-pub fn known_gas(name: &str, units: Units) -> Option<[f64; 2]> {
-    let plain = name.trim().replace('₂', "2");
-    let gas =
-        GASES.iter().find(|gas| units == Units::Si && gas.0.iter().any(|name| name.eq_ignore_ascii_case(&plain)))?;
-    Some([gas.1 * DALTON, gas.2 / 2e12])
-}
 
 /// The keys that gases and balls share.
 pub(super) fn slowed(table: &Section, kind: Kind) -> Result<Kind> {
@@ -89,21 +70,9 @@ pub(super) fn gas_kind(table: &Section, index: usize, units: Units) -> Result<Ki
     slowed(table, kind)
 }
 
-/// Two opposite corners.
-pub fn region(field: Field, container: &Container) -> Result<Container> {
-    let corners = field.items().map(|corner| corner.vector(Length, container.dimensions)).collect::<Result<Vec<_>>>();
-    let (Ok(&[a, b]), true) = (corners.as_deref(), field.is_list()) else {
-        return Err(corners
-            .err()
-            .filter(|_| field.items().all(Field::is_list))
-            .unwrap_or_else(|| field.error("write two opposite corners, as in [[0, 0, 0], [5, 5, 5]]")));
-    };
-    Ok(Container { origin: a.min(b), size: (a - b).abs(), ..*container })
-}
-
 pub(super) fn given_gas(sort: &Sort, is_moving: bool, container: &Container) -> Result<Gas> {
     let unused = ["temperature", "speeds", "velocity"].into_iter().filter_map(|key| sort.table?.get(key));
-    if let Some(field) = unused.filter(|_| is_moving).find(|&field| super::from_option(field)) {
+    if let Some(field) = unused.filter(|_| is_moving).find(|&field| field.is_from_option()) {
         let help = "an action at time 0 can set the temperature: --set 'action.0={at=0,temperature=…}'";
         return Err(field.error("the start gives the velocities, so this would have no effect").with_help(help));
     }

@@ -1,6 +1,5 @@
 //! The size and the sides of the `[box]`.
 
-use super::from_option;
 use crate::{
     Result,
     model::{Container, Kind, ball_volume},
@@ -25,8 +24,8 @@ pub(super) fn container(table: &Section, kinds: &[Kind], from_file: Option<Conta
         false => (0..dimensions).try_for_each(|axis| set(axis, field)),
     };
     // An option that sets one of the two replaces the other.
-    match (size.filter(|&size| from_option(size) || !packing.is_some_and(from_option)), packing) {
-        (Some(size), Some(packing)) if from_option(size) == from_option(packing) => {
+    match (size.filter(|&size| size.is_from_option() || !packing.is_some_and(Field::is_from_option)), packing) {
+        (Some(size), Some(packing)) if size.is_from_option() == packing.is_from_option() => {
             return Err(packing.error("give the box a `size` or a `packing`, not both"));
         }
         (Some(size), _) => {

@@ -7,18 +7,18 @@ mod run;
 use std::path::Path;
 
 use atoms::{BALL_KEYS, GAS_KEYS, ball, ball_kind, gas, gas_kind, given_gas, slowed};
-pub use atoms::{known_gas, region};
 use container::container;
 use run::{measure, times, view};
 
 use super::{
-    AtomTable, Law, Scene, actions,
-    document::{Node, Origin},
+    Law, Scene, actions,
+    document::Node,
     parts,
     section::{Field, Section},
 };
 use crate::{
     Result,
+    formats::{AtomTable, is_xyz},
     model::{Action, MAX_KINDS, MAX_SPECIES, MAX_TRAILS, Model},
     units::{FileUnits, Quantity::*, Units},
 };
@@ -49,7 +49,7 @@ pub fn scene(document: &Node, name: &str, atoms: Option<AtomTable>) -> Result<Sc
     let units = root.optional("units", |field| field.choice(&[("si", Units::Si), ("reduced", Units::Reduced)]))?;
     let speed_unit = root.optional("start_speed_unit", |field| speed_unit(field, &root))?;
     let from_file = |field: Field| {
-        let folder = Path::new(name).parent().filter(|_| !from_option(field)).unwrap_or(Path::new(""));
+        let folder = Path::new(name).parent().filter(|_| !field.is_from_option()).unwrap_or(Path::new(""));
         AtomTable::read(&folder.join(field.text()?), units, speed_unit)
     };
     let atoms = atoms.map_or_else(|| root.optional("start", from_file), |atoms| Ok(Some(atoms)))?;
@@ -104,8 +104,9 @@ pub fn scene(document: &Node, name: &str, atoms: Option<AtomTable>) -> Result<Sc
         balls,
         warm_up,
         until,
-        times_are_fixed: ["warm_up", "until"].map(|key| run.get(key).is_some_and(from_option)),
+        times_are_fixed: ["warm_up", "until"].map(|key| run.get(key).is_some_and(Field::is_from_option)),
         kick_interval: run.optional("kick_interval", |field| field.positive(Time))?,
+        has_rest_speed: collisions.get("rest_speed").is_some(),
         actions: Vec::new(),
         figures: run.optional("figures", |field| field.choices(Law::NAMES))?.unwrap_or_default(),
         view: view(&root.section("view", &["color", "trail_length", "arrows", "labels", "time_speed", "plots"])?)?,
@@ -134,7 +135,7 @@ pub fn scene(document: &Node, name: &str, atoms: Option<AtomTable>) -> Result<Sc
 
 /// A unit of speed by its symbol, or ASE's, which has none.
 fn speed_unit(field: Field, root: &Section) -> Result<f64> {
-    if !root.optional("start", Field::text)?.is_some_and(|path| super::is_xyz(path.as_ref())) {
+    if !root.optional("start", Field::text)?.is_some_and(|path| is_xyz(path.as_ref())) {
         return Err(field.error("this has no effect unless `start` is an XYZ file"));
     }
     match field.text()?.trim() {
@@ -144,7 +145,7 @@ fn speed_unit(field: Field, root: &Section) -> Result<f64> {
 }
 
 /// A thousandth of the scene's speeds, or under gravity the speed that makes a hop of a two-thousandth of a diameter.
-fn usual_rest_speed(scene: &Scene) -> f64 {
+pub(super) fn usual_rest_speed(scene: &Scene) -> f64 {
     let mut model = scene.model.clone();
     let (mut gravity, mut speed) = (model.parts.gravity.length(), scene.typical_speed());
     for timed in &scene.actions {
@@ -163,8 +164,4 @@ fn usual_rest_speed(scene: &Scene) -> f64 {
     let diameter = model.kinds.iter().map(|kind| 2.0 * kind.radius).reduce(f64::min).unwrap_or(0.0);
     // Between atoms of nanometres, real gravity is far too weak to set the scale.
     (0.03 * (gravity * diameter).sqrt()).max(if gravity > 0.0 { 1e-4 } else { 1e-3 } * speed)
-}
-
-pub fn from_option(field: Field) -> bool {
-    matches!(field.origin(), Origin::Option(_))
 }

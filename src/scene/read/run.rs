@@ -1,6 +1,5 @@
 //! The keys of `[run]` and `[view]`.
 
-use super::from_option;
 use crate::{
     Result,
     model::Model,
@@ -11,15 +10,16 @@ use crate::{
     units::Quantity::*,
 };
 
-pub(super) fn times(table: &Section) -> Result<(f64, Option<f64>)> {
-    let warm_up = table.optional("warm_up", |field| field.not_negative(Time))?.unwrap_or(0.0);
+pub(super) fn times(table: &Section) -> Result<(Option<f64>, Option<f64>)> {
+    let warm_up = table.optional("warm_up", |field| field.not_negative(Time))?;
     let until = table.optional("until", |field| field.not_negative(Time))?;
-    if until.is_none_or(|until| until > warm_up) || warm_up == 0.0 {
+    if until.zip(warm_up).is_none_or(|(until, warm_up)| until > warm_up || warm_up == 0.0) {
         return Ok((warm_up, until));
     }
     // Asking for a short run of a scene that has a long warm-up means asking to see the warm-up.
-    if table.get("until").is_some_and(from_option) && !table.get("warm_up").is_some_and(from_option) {
-        return Ok((0.0, until));
+    if table.get("until").is_some_and(Field::is_from_option) && !table.get("warm_up").is_some_and(Field::is_from_option)
+    {
+        return Ok((Some(0.0), until));
     }
     Err(table.need("warm_up")?.error("this must be earlier than `until`, which also counts from time 0"))
 }

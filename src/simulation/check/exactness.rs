@@ -4,7 +4,6 @@ use super::{Finding, Sample, Test};
 use crate::{
     Gpu, Result, Simulation,
     model::{Atom, Tally},
-    simulation::Core,
 };
 
 /// The most that the serial loop takes.
@@ -35,7 +34,7 @@ pub async fn against_cpu(gpu: &Gpu, sample: &Sample) -> Result<Finding> {
 /// Counts the atoms that the serial loop leaves with other bits.
 pub async fn against_serial_loop(gpu: &Gpu, sample: &Sample) -> Result<Finding> {
     let (mut events, mut differences) = (0, 0);
-    if let Core::Gpu(mut engine) = Simulation::unchecked(&sample.start, Some(gpu)).await?.core {
+    if let Some(engine) = Simulation::unchecked(&sample.start, Some(gpu)).await?.core.on_device() {
         for _ in 0..MOST_WINDOWS {
             let (made, different) = engine.replay_window().await?;
             (events, differences) = (events + made, differences + different);

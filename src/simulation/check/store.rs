@@ -42,7 +42,7 @@ mod place {
 
     pub fn save(name: &str, text: &str) -> Option<()> {
         std::fs::create_dir_all(folder()?).ok()?;
-        crate::output::write_whole(&folder()?.join(name), text.as_bytes()).ok()
+        crate::formats::write_whole(&folder()?.join(name), text.as_bytes()).ok()
     }
 }
 

@@ -7,7 +7,6 @@ use crate::{
     Gpu, Result, Simulation,
     gpu::{GpuEngine, Tuning},
     model::Atom,
-    simulation::Core,
 };
 
 /// In a small gas a GPU mostly waits for its own dispatches, and a large one keeps it busy.
@@ -35,7 +34,7 @@ struct Stint {
 
 /// Runs for `duration` and at least so many collisions.
 async fn stint(simulation: &mut Simulation, sample: &Sample, duration: Duration, least: u64) -> Result<Stint> {
-    let windows = |simulation: &Simulation| if let Core::Gpu(engine) = &simulation.core { engine.windows() } else { 0 };
+    let windows = |simulation: &mut Simulation| simulation.core.on_device().map_or(0, |engine| engine.windows());
     let (before, first) = (simulation.read().await?.tally.pair_collisions, windows(simulation));
     let (mut seconds, mut collisions) = (0.0, 0);
     // An engine that makes no collisions still gets to this time.

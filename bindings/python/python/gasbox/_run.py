@@ -74,10 +74,29 @@ class Writing:
     path: Path | None = None
 
 
-def measured(scene: Any, engine: Engine, writing: Writing, stop: Event | None = None) -> Result:
-    text, tables = _core.run(scene, engine, writing, stop)
+def result_of(text: str, tables: Iterable[tuple[str, Any]]) -> Result:
     summary, curves = json.loads(text), {name: dict(columns) for name, columns in tables}
     return Result(summary, curves.pop("series"), [Speeds._of(own) for own in summary["speeds"]], curves)
+
+
+def measured(scene: Any, engine: Engine, writing: Writing, stop: Event | None = None) -> Result:
+    found, error = _core.run(scene, engine, writing, stop)
+    if error:
+        vars(error)["result"] = result_of(*found)
+        raise error
+    return result_of(*found)
+
+
+def handed_out(scenes: Sequence[Any], engine: Engine, executor: Executor) -> list[Result | BaseException]:
+    stop = Event()
+    shared = stop if isinstance(executor, ThreadPoolExecutor) else None
+    futures = [executor.submit(measured, loaded, engine, Writing(), shared) for loaded in scenes]
+    try:
+        return [future.exception() or future.result() for future in futures]
+    finally:
+        stop.set()
+        for future in futures:
+            future.cancel()
 
 
 def run(
@@ -90,7 +109,10 @@ def run(
     overwrite: bool = False,
     **changes: Unpack[Changes],
 ) -> Result:
-    """Runs a scene, or resumes a checkpoint, as `gasbox run` does. With `out`, Ctrl-C leaves a checkpoint."""
+    """Runs a scene, or resumes a checkpoint, as `gasbox run` does. With `out`, Ctrl-C leaves a checkpoint.
+
+    A run that stops early writes its files all the same, and its exception carries what it found as `result`.
+    """
     path = scene if isinstance(scene, str | os.PathLike) else None
     frames = [trajectory] if isinstance(trajectory, str | os.PathLike) else list(trajectory)
     if every is not None and not frames:
@@ -112,7 +134,7 @@ def sweep(
 
     The first key changes fastest, and the repeats slowest. Every scene is checked before any runs.
     If a run fails all the same, the rest go on, and its exception is raised with theirs as `results`.
-    With no `executor`, the runs share this machine's cores.
+    With no `executor`, the runs share this machine's cores and its GPU, as those of `gasbox sweep` do.
     """
     if any(isinstance(values, str) for values in vary.values()):
         raise TypeError("each key of vary takes a list of values")
@@ -120,20 +142,13 @@ def sweep(
     typed = [(key.lower(), [option(value) for value in values]) for key, values in lists.items()]
     scenes = _core.Scene.sweep(recipe(scene, changes), typed, repeats)
     combinations = [dict(zip(lists, own[::-1], strict=True)) for own in itertools.product(*reversed(lists.values()))]
-    pool = executor or ThreadPoolExecutor(1 if engine == "gpu" else os.cpu_count())
-    stop = Event()
-    shared = stop if isinstance(pool, ThreadPoolExecutor) else None
-    futures = [pool.submit(measured, loaded, engine, Writing(), shared) for loaded in scenes]
-    try:
-        runs = list(zip(futures, itertools.cycle(combinations)))
-        results = [replace(future.result(), varied=own) for future, own in runs if not future.exception()]
-        if error := next(filter(None, (future.exception() for future in futures)), None):
-            vars(error)["results"] = results
-            raise error
-        return results
-    finally:
-        stop.set()
-        for future in futures:
-            future.cancel()
-        if executor is None:
-            pool.shutdown()
+    if executor:
+        outcomes = handed_out(scenes, engine, executor)
+    else:
+        outcomes = [own if isinstance(own, Exception) else result_of(*own) for own in _core.run_all(scenes, engine)]
+    runs = zip(outcomes, itertools.cycle(combinations))
+    results = [replace(outcome, varied=own) for outcome, own in runs if isinstance(outcome, Result)]
+    if error := next((outcome for outcome in outcomes if isinstance(outcome, BaseException)), None):
+        vars(error)["results"] = results
+        raise error
+    return results

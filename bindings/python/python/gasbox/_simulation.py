@@ -50,6 +50,11 @@ class Simulation:
         return self._core.velocities()
 
     @property
+    def ids(self) -> NDArray[np.uint32]:
+        """Each row's atom. An atom keeps its id when others are removed."""
+        return self._core.ids()
+
+    @property
     def masses(self) -> NDArray[np.float64]:
         return self._core.sizes()[:, 0]
 

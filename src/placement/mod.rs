@@ -1,0 +1,33 @@
+//! Places atoms so that none overlap: at random, as tiles of a random sample, or on a lattice.
+
+pub mod lattice;
+mod scatter;
+mod tiles;
+
+use rand::rngs::ChaCha8Rng;
+
+use crate::model::{Atom, Container, Model, ball_volume};
+
+/// Atoms of one kind that are to be placed in one region.
+#[derive(Clone, Copy)]
+pub struct Batch {
+    pub kind: u32,
+    pub count: usize,
+    pub region: Container,
+}
+
+/// Adds batches that share a region to `atoms`, and moves none that are there. Returns false, and adds nothing, if it finds no room.
+pub fn at_random(model: &Model, atoms: &mut Vec<Atom>, batches: &[Batch], rng: &mut ChaCha8Rng) -> bool {
+    let (fixed, mut packing) = (atoms.len(), model.packing());
+    let batches: Vec<_> = batches.iter().copied().filter(|batch| batch.count > 0).collect();
+    for &Batch { kind, count, region } in &batches {
+        let radius = model.kinds[kind as usize].radius;
+        if region.walled_axes().any(|axis| region.size[axis] < 2.0 * radius) {
+            return false;
+        }
+        packing = packing.max(count as f64 * ball_volume(radius, region.dimensions) / region.volume());
+    }
+    let tiled = tiles::place(model, &batches, packing, rng).map(|tiled| atoms.extend(tiled)).is_some();
+    let is_alone = fixed == 0 && model.parts.plates.is_empty() && model.parts.obstacles.is_empty();
+    (tiled && is_alone) || scatter::place(model, atoms, fixed, &batches, packing, rng)
+}

@@ -1,0 +1,49 @@
+//! Keeps up with a gas that cools or spreads, whose first speeds and sizes soon say nothing about it.
+
+use super::Simulation;
+use crate::{
+    Result, grid,
+    model::{Bulk, Crowding, Features},
+    theory,
+};
+
+/// The rest speed of a gas that cools, as a share of its atoms' speed.
+const REST: f64 = 1e-3;
+
+impl Simulation {
+    /// Sets the rest speed for the segment that is about to begin, and the time by which that must end.
+    pub(super) fn plan_refit(&mut self, bulk: &Bulk, crowding: Crowding) {
+        let (model, course) = (&mut self.world.model, &mut self.course);
+        let (container, features) = (model.container, model.features());
+        let speed = (2.0 * bulk.kinetic_energy() / model.total(|kind| kind.mass)).sqrt();
+        let losses = Features::INELASTIC_ATOMS | Features::INELASTIC_WALLS;
+        let is_cooling =
+            features.intersects(losses) && (losses | Features::PARTITION).contains(features) && speed > 0.0;
+        let mut wait = f64::INFINITY;
+        if let Some(first) = course.first_rest_speed {
+            model.parts.rest_speed =
+                first * if is_cooling { (REST * speed / first).log2().ceil().exp2().min(1.0) } else { 1.0 };
+            let least = model.parts.walls.iter().map(|wall| wall.restitution).fold(model.parts.restitution, f64::min)
+                * model.range(|kind| kind.restitution).map_or(1.0, |range| range.0);
+            if is_cooling {
+                // Speeds fall by half in no less than this.
+                let flight = theory::mean_free_time(model, 2.0 * bulk.kinetic_energy() / model.freedom() as f64);
+                wait = 6.0 * flight.min(container.size.max_element() / speed) / (1.0 - least * least);
+            }
+        }
+        if crowding.factor > grid::CLOUD {
+            wait =
+                wait.min(0.2 * (container.volume() / crowding.factor).powf(1.0 / container.dimensions as f64) / speed);
+        }
+        let next =
+            Some(course.time + wait.max(0.5 * course.time)).filter(|&next| next.is_finite() && next > course.time);
+        course.next_refit =
+            next.map(|next| course.next_refit.filter(|&due| due > course.time).map_or(next, |due| due.min(next)));
+    }
+
+    pub(super) async fn refit(&mut self) -> Result<()> {
+        self.end_segment().await?;
+        let atoms = self.take_atoms().await?;
+        self.restart_engine(&atoms).await
+    }
+}
