@@ -132,6 +132,56 @@ fn fluids() -> Vec<Case> {
     cases
 }
 
+/// The density in the middle of a slab of liquid, or of its vapour.
+fn of_slab(is_liquid: bool) -> Take {
+    Box::new(move |run| {
+        let density = run.curves.first()?.columns.iter().find(|column| column.name == "density")?;
+        let around = |middle: usize, half: usize| (middle + 32 - half..=middle + 32 + half).map(|slab| slab % 32);
+        let mass = |middle: &usize| (1e6 * around(*middle, 3).map(|slab| density.values[slab]).sum::<f64>()) as u64;
+        let middle = (0..32).max_by_key(mass)?;
+        let slabs = Vec::from_iter(if is_liquid { around(middle, 2) } else { around(middle + 16, 6) });
+        // Neighbouring slabs vary together.
+        Some(
+            [&density.values, &density.errors]
+                .map(|own| slabs.iter().map(|&slab| own[slab]).sum::<f64>() / slabs.len() as f64),
+        )
+    })
+}
+
+fn real_gases() -> Vec<Case> {
+    const MONTE_CARLO: &str = "Our own Monte Carlo run of 500 atoms, ± 3.5 errors";
+    const EOS: &str = "Espíndola-Heredia, del Río and Malijevský 2009";
+    let mut cases = Vec::new();
+    for (dimensions, density, kt, energy, z_value) in [
+        (3, 0.1, 1.5, [-0.9219, 0.0015], [0.776, 0.003]),
+        (3, 0.5, 2.0, [-3.6586, 0.0011], [1.345, 0.006]),
+        (3, 0.8, 1.5, [-5.9437, 0.0019], [4.384, 0.014]),
+        (2, 0.5, 1.2, [-1.7316, 0.0017], [1.230, 0.006]),
+    ] {
+        let packing = density * gasbox::model::ball_volume(0.5, dimensions);
+        let set = format!(
+            "box.dimensions={dimensions};box.packing={packing};gas.0.well_depth=1;gas.0.temperature={kt};thermostat={{temperature={kt},time=0.3}}"
+        );
+        let name = format!("Square wells in {dimensions}D, n = {density}, kT = {kt}: energy of an atom");
+        let values = [
+            value(name, average(|run| run.well_energy, 1.0), [energy[0], 3.5 * energy[1]], MONTE_CARLO),
+            value("Z", z(), [z_value[0], 3.5 * z_value[1]], MONTE_CARLO),
+        ];
+        cases.push(case("fluid", &set, Some(8e5), values));
+    }
+    let slab = "box.size=[48,9,9];gas.0={count=900,mass=1,radius=0.5,temperature=1,well_depth=1,region=[[15.5,0,0],[32.5,9,9]]};\
+        thermostat={temperature=1,time=0.3};run={warm_up=100,until=400,measure=['profiles','pressure_tensor']}";
+    let values = [
+        value("A slab of that liquid at kT = 1: its density", of_slab(true), [0.62, 0.031], EOS),
+        value("That of its vapour", of_slab(false), [0.031, 0.0062], EOS),
+        value("The vapour pressure", named("pressure_xx", 1.0), [0.0254, 0.0013], "Singh, Kofke and Errington 2003"),
+    ];
+    cases.push(case("fluid", slab, None, values));
+    let gamma = value("Nitrogen's γ, from a slow adiabat", named("exponent", 1.0), [1.4, 0.014], DERIVED);
+    cases.push(case("piston", "box={size=['150 nm','10 nm','10 nm'],boundary=['walls','periodic','periodic']};gas.0={name='N2',count=1000,temperature=300};wall.0={side='x+',velocity='-3 m/s'};run.until=25 ns", None, [gamma]));
+    cases
+}
+
 fn others() -> Vec<Case> {
     let exact = |value: f64| [value, 3e-6 * value.abs().max(1.0)];
     let velocity =
@@ -355,7 +405,7 @@ fn shown([value, error]: [f64; 2]) -> String {
 
 fn main() -> Result<ExitCode> {
     let (gpu, mut rows, mut faults) = (pollster::block_on(Gpu::open())?, String::new(), 0);
-    for case in fluids().into_iter().chain(others()) {
+    for case in fluids().into_iter().chain(real_gases()).chain(others()) {
         let runs = [run(&case, Engine::Cpu, &gpu)?, run(&case, Engine::Gpu, &gpu)?];
         for Value { name, take, reference, source } in &case.values {
             let [cpu, gpu] = runs.each_ref().map(|run| {

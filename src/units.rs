@@ -148,6 +148,7 @@ impl Unit {
             "bar" => unit(Pressure, 1.0, 5),
             _ => PREFIXES.iter().chain(&OTHER_PREFIXES).find_map(|&(prefix, power)| {
                 let (quantity, base) = match name.strip_prefix(prefix)? {
+                    "eV" => return Some(unit(Energy, ELECTRONVOLT, power)),
                     "m" => (Length, 0),
                     "g" => (Mass, -3),
                     "s" => (Time, 0),
@@ -361,7 +362,7 @@ mod tests {
         for (text, cause) in [
             ("3 kg", "is a mass, not a length"),
             ("3 furlongs", "unknown unit \"furlongs\""),
-            ("3 NM", "unknown unit"),
+            ("3 NM", "wrong case"),
             ("3,1 nm", "comma"),
             ("3 1 nm", "unknown unit"),
             ("nan", "does not start with a number"),

@@ -52,6 +52,7 @@ on_both_engines! {
         for scene in [
             scene("fluid", &["box.packing=0.49", "gas.0.count=256", "run={warm_up=0.2,until=2.5,measure='all'}"]),
             scene("helium", &["run.until=600 ps", "run.measure=all"]),
+            scene("fluid", &["gas.0={count=150,mass=1,radius=0.5,temperature=1,well_depth=1,rotates=true}", "thermostat={temperature=2,time=0.3}", "run={warm_up=0.1,until=1,measure='clusters'}"]),
             written(&format!("{}\nrun.warm_up=1\nrun.measure='all'\nrun.figures='spreading'", crate::actions::EVERYTHING)),
         ] {
             let (unbroken, until) = (finish(start(&scene, engine)), scene.until());
@@ -115,7 +116,7 @@ fn the_scenes_of_the_cpu_engine_alone_resume_too() {
 /// These were written by the release that brought each version of the format, and must never be written anew.
 #[test]
 fn checkpoints_of_every_format_still_open() {
-    for (name, atoms, collisions) in [("1-cpu", 41, 42), ("1-gpu", 41, 42), ("2-cpu", 38, 38)] {
+    for (name, atoms, collisions) in [("1-cpu", 41, 42), ("1-gpu", 41, 42), ("2-cpu", 38, 38), ("3-cpu", 38, 40)] {
         let path = format!("{}/tests/stored/version-{name}.gasbox", env!("CARGO_MANIFEST_DIR"));
         assert_eq!(Checkpoint::read(Path::new(&path)).unwrap().time(), 2.0);
         for next in ["cpu", "gpu"] {

@@ -190,3 +190,13 @@ fn walls_are_see_through_and_show_their_heat_and_their_hits() {
     assert!(struck.at(floor)[1] > calm.at(floor)[1] + 30);
     assert!((0..3).all(|channel| bare.at([5.0; 3])[channel].abs_diff(calm.at([5.0; 3])[channel]) < 20));
 }
+
+#[test]
+fn a_piston_that_moves_far_out_stays_in_view() {
+    let (first, pixels) = (walled([5.0; 3]), glam::Vec2::new(800.0, 450.0));
+    let (mut camera, grown) = (Camera::new(&first), walled([60.0, 5.0, 5.0]));
+    camera.take_in(&grown);
+    for corner in [grown.origin, grown.size].map(|corner| camera.project(corner, pixels)) {
+        assert!(corner.min_element() > 0.0 && corner.cmplt(pixels).all(), "{corner}");
+    }
+}

@@ -5,8 +5,22 @@ use gasbox::{Engine, Scene, analysis::Figure};
 use crate::rig::*;
 
 /// Scenes that take minutes on a software adapter. The quick tests run them on the CPU engine, the long ones on both.
-pub const SLOW: [&str; 9] =
-    ["piston", "isotherm", "carnot", "effusion", "atmosphere", "brownian", "conduction", "shock", "freezing"];
+pub const SLOW: [&str; 14] = [
+    "piston",
+    "isotherm",
+    "carnot",
+    "effusion",
+    "atmosphere",
+    "brownian",
+    "conduction",
+    "shock",
+    "freezing",
+    "condensation",
+    "boiling",
+    "joule",
+    "demixing",
+    "heat-capacity",
+];
 
 #[track_caller]
 pub fn follows_theory(scene: &Scene, engine: Engine) {

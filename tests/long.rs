@@ -2,7 +2,7 @@
 
 use gasbox::Engine;
 
-use crate::{compare::false_alarms, rig::*, thermodynamics};
+use crate::{compare::false_alarms, rig::*, thermodynamics, wells};
 
 on_both_engines! {
     #[ignore = "long"]
@@ -19,6 +19,16 @@ on_both_engines! {
     fn energy_holds_over_twelve_thousand_collisions_an_atom(engine) {
         let start = scene("fluid", &[]).start().unwrap();
         assert!(Trial::new(&start, engine).at(1200.0).hits().0 > 12_000 * 250);
+    }
+
+    #[ignore = "long"]
+    fn bonds_equal_a_recount_after_a_hundred_million_events(engine) {
+        wells::bonds_last(engine, 4000, 100_000_000);
+    }
+
+    #[ignore = "long"]
+    fn square_wells_match_monte_carlo_closely(engine) {
+        wells::states_match(engine, by_engine(engine, 2e7, 1e6));
     }
 
     #[ignore = "long"]

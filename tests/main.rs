@@ -23,6 +23,7 @@ mod losses;
 mod measurements;
 mod oracle;
 mod random_scenes;
+mod rotation;
 mod scale;
 mod scenes;
 mod settling;
@@ -33,6 +34,7 @@ mod system;
 mod thermodynamics;
 mod touching;
 mod walls;
+mod wells;
 mod window;
 #[cfg(target_os = "linux")]
 mod xvfb;

@@ -92,8 +92,13 @@ fn left_alone(dice: &mut Dice) -> (String, bool) {
     let (draft, hotter) =
         (Draft::new(dice, packing, species, 0.4), if dice.chance(0.25) { dice.spread(0.3, 3.0) } else { 1.0 });
     let (speeds, bath) = (if dice.chance(0.15) { "equal" } else { "maxwell" }, dice.chance(0.25));
-    let mut text = draft
-        .text(dice, bath.into(), |k| format!("temperature={},speeds='{speeds}'", if k == 1 { hotter } else { 1.0 }));
+    let (rotates, depth) =
+        (dice.chance(0.2), if packing < 0.02 && dice.chance(0.4) { dice.between(-1.0, 1.2) } else { 0.0 });
+    let real = format!("rotates={rotates},well_depth={depth},well_range={}", dice.between(1.1, 2.0));
+    let mut text = draft.text(dice, bath.into(), |k| {
+        format!("temperature={},speeds='{speeds}',{real}", if k == 1 { hotter } else { 1.0 })
+    });
+    text += if !bath && dice.chance(0.15) { "thermostat.temperature=1\n" } else { "" };
     text += &if bath {
         format!("wall={{side='x-',temperature={}}}\n", if species == 1 { hotter } else { 1.0 })
     } else {
@@ -115,7 +120,8 @@ fn with_law(dice: &mut Dice, law: &str) -> String {
             let (speed, way) = (dice.spread(3e-4, 0.1), dice.between(-0.5, 0.5));
             let bath = if law == "isotherm" { "{side='y-',temperature=1},{side='y+',temperature=1}" } else { "" };
             let wall = format!("wall=[{{side='{side}',velocity={}}},{bath}]", inwards * speed * way.signum());
-            format!("{}{wall}\nrun.until={}", draft.text(dice, 2, plain), way.abs() * length / speed)
+            let rotates = format!("temperature=1,rotates={}", dice.chance(0.4));
+            format!("{}{wall}\nrun.until={}", draft.text(dice, 2, |_| rotates.clone()), way.abs() * length / speed)
         }
         "carnot" => {
             let (time, hot) = (length * dice.spread(3.0, 100.0), dice.spread(1.2, 4.0));
@@ -206,6 +212,46 @@ fn with_law(dice: &mut Dice, law: &str) -> String {
             "box.packing={}\nbox.dimensions=2\ngas={{count=400,mass=1,radius=0.5,temperature=1}}\nrun.until=5",
             dice.between(0.3, 0.8)
         ),
+        "heat_capacity" => {
+            let (heat, time) = (draft.atoms as f64 * dice.spread(0.01, 1.0), dice.spread(0.1, 100.0) / packing);
+            let rotates = format!("temperature=1,rotates={}", dice.chance(0.7));
+            format!(
+                "{}action={{at={time},every={time},heat={heat},gas=0}}\nrun.until={}",
+                draft.text(dice, 0, |_| rotates.clone()),
+                4.5 * time
+            )
+        }
+        "joule" => {
+            let (share, depth, time) =
+                (dice.between(0.2, 0.7), dice.between(-0.5, 1.0), length * dice.spread(1.0, 100.0));
+            let parts = format!(
+                "partition={{axis='x',position={}}}\naction={{at={},partition=0,open=true}}",
+                share * length,
+                0.1 * time
+            );
+            format!(
+                "{}{parts}\nrun.until={time}",
+                draft.text(dice, 1, |_| format!("{},well_depth={depth}", draft.region(0.0, share)))
+            )
+        }
+        "condensation" | "demixing" => {
+            let packing = dice.spread(0.01, 0.2);
+            let (draft, kt) =
+                (Draft::new(dice, packing, 1 + usize::from(law == "demixing"), 0.1), dice.between(0.68, 1.1));
+            format!(
+                "{}thermostat.temperature={kt}\nrun.until={}",
+                draft.text(dice, 0, |_| "temperature=1,well_depth=1".into()),
+                dice.spread(10.0, 300.0)
+            )
+        }
+        "boiling" => {
+            let (time, load) = (dice.spread(100.0, 600.0), dice.between(0.02, 0.05));
+            let liquid = "box={size=[11,8,8],boundary=['walls','periodic','periodic']}\ngas={count=400,mass=1,radius=0.5,temperature=0.5,well_depth=1}";
+            format!(
+                "{liquid}\nwall={{side='x+',mass=200,load={load}}}\naction={{at=0,every={},heat=25,liquid=true}}\nrun.until={time}",
+                time / 100.0
+            )
+        }
         _ => mechanics(dice, law),
     };
     format!("run.figures='{law}'\n{text}")
@@ -280,7 +326,7 @@ fn draw(seed: u64) -> (Scene, bool) {
 fn deviations(run: &Summary) -> Vec<(String, f64)> {
     let species =
         run.species.iter().filter(|_| run.species.len() > 1).map(|own| ("a species' temperature", own.temperature));
-    let averages = run.averages().map(|own| (own.0, own.3)).into_iter().chain(species).filter_map(|(name, own)| {
+    let averages = run.averages().into_iter().map(|own| (own.0, own.3)).chain(species).filter_map(|(name, own)| {
         let own = own.filter(|own| !own.is_too_short)?;
         Some((name.into(), own.value - own.theory.ok()?, own.error.hypot(own.theory_error)))
     });

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use gasbox::{
     Engine, Gpu, Overrides, Scene, Simulation, Summary,
-    model::{Atom, Container, Kind, Model, Reading, Start},
+    model::{Atom, Container, Features, Kind, Model, Reading, Start},
     statistics::Average,
 };
 use glam::DVec3;
@@ -142,9 +142,9 @@ pub struct State {
 }
 
 impl State {
-    /// Pair collisions and wall collisions.
+    /// Events between pairs, and at walls.
     pub fn hits(&self) -> (u64, u64) {
-        (self.reading.tally.pair_collisions, self.reading.tally.surface_collisions())
+        (self.reading.tally.pair_events(), self.reading.tally.surface_collisions())
     }
 }
 
@@ -174,23 +174,41 @@ impl Trial {
     #[track_caller]
     fn check_balance(&self, state: &State) {
         let (model, tally) = (self.simulation.model(), &state.reading.tally);
-        let is_plain =
-            self.start.model.features().is_empty() && model.features().is_empty() && self.start.actions.is_empty();
+        let is_plain = [&self.start.model, model]
+            .iter()
+            .all(|own| (Features::WELLS | Features::ROTATION).contains(own.features()))
+            && self.start.actions.is_empty();
         let tolerance = by_engine(self.simulation.engine(), 1e-10, if is_plain { 1e-6 } else { 1e-5 });
         let energy = |model: &Model, atoms: &[Atom]| {
             let own = |atom: &Atom| 0.5 * atom.velocity.length_squared() - model.parts.gravity.dot(atom.position);
             atoms.iter().map(|atom| model.kind(atom).mass * own(atom)).sum::<f64>()
         };
-        let (before, after) = (energy(&self.start.model, &self.start.atoms), energy(model, &state.atoms));
+        let bound = |model: &Model, atoms: &[Atom], share| -> (u64, f64) {
+            let pairs = crate::oracle::within(model, atoms, share);
+            (pairs.len() as u64, -pairs.iter().map(|pair| pair.1).sum::<f64>())
+        };
+        // Rounding leaves a pair that has just met the edge of its well on either side of it.
+        let blur = by_engine(self.simulation.engine(), 1e-11, 5e-6);
+        let [sure, most] = [1.0 - blur, 1.0 + blur].map(|share| bound(model, &state.atoms, share));
+        let Reading { bound_pairs, well_energy, .. } = state.reading;
+        assert!(
+            (sure.0..=most.0).contains(&bound_pairs),
+            "{bound_pairs} pairs are bound, and {sure:?} to {most:?} are in reach"
+        );
+        assert!(
+            sure != most || (well_energy - sure.1).abs() <= tolerance * (sure.1.abs() + state.reading.kinetic_energy)
+        );
+        let spins: f64 = block_on(self.simulation.rotational_energies()).unwrap().iter().sum();
+        let first = self.start.spins.iter().sum::<f64>() + bound(&self.start.model, &self.start.atoms, 1.0 - 1e-9).1;
+        let (before, after) =
+            (energy(&self.start.model, &self.start.atoms) + first, energy(model, &state.atoms) + spins + well_energy);
         let booked = tally.ledger.work + tally.ledger.heat - tally.ledger.dissipated;
-        let size = before.abs().max(after.abs());
+        let size = before.abs().max(after.abs()) + well_energy.abs();
         assert!(
             (after - before - booked).abs() <= tolerance * size,
             "the energy went from {before} to {after}, with {booked} booked"
         );
-        assert!(
-            (state.reading.kinetic_energy + state.reading.potential_energy - after).abs() <= 0.2 * tolerance * size
-        );
+        assert!((state.reading.energy() - after).abs() <= 0.2 * tolerance * size);
 
         let momenta = |model: &Model, atoms: &[Atom]| {
             atoms.iter().map(|atom| model.kind(atom).mass * atom.velocity).collect::<Vec<_>>()

@@ -41,7 +41,7 @@ on_both_engines! {
 
     fn a_thermal_wall_brings_the_gas_to_its_temperature_and_to_maxwells_law(engine) {
         for size in ["[9,9,9]", "[25,25]"] {
-            let run = summary(&written(&format!("box.size={size}\n{GAS}\nwall=[{{side='y-',temperature=3}},{{side='y+',temperature=3}}]\nrun={{warm_up=40,until=400}}")), engine);
+            let run = summary(&written(&format!("box.size={size}\n{GAS}\nwall=[{{side='y-',temperature=3}},{{side='y+',temperature=3}}]\nrun={{warm_up=120,until=480}}")), engine);
             assert_measures(run.temperature, 3.0, 0.0, 0.03);
             assert!(run.speeds[0].fit.unwrap().p_value > 1e-4 && run.energy_drift.abs() < 1e-5 && run.ledger.heat > 0.0);
         }

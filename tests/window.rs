@@ -462,3 +462,32 @@ fn the_shares_of_each_gas_in_a_saved_histogram_add_up() {
     }
     assert!(text.lines().all(|line| !line.starts_with(',')), "{text}");
 }
+
+#[test]
+fn keys_that_are_pressed_faster_than_frames_each_cool_by_the_same_factor() {
+    for name in ["helium", "heat-capacity"] {
+        let mut window = open(name, Engine::Cpu);
+        let first = now(&window).thermal_energy();
+        (0..5).for_each(|_| window.key_press(Key::C));
+        settle(&mut window);
+        assert!((now(&window).thermal_energy() / first * 1.25_f64.powi(5) - 1.0).abs() < 1e-9);
+    }
+}
+
+#[test]
+fn the_thermostat_is_switched_on_set_and_switched_off() {
+    let mut window = window();
+    let (first, held) =
+        (now(&window).thermal_energy(), |window: &Window| model(window).parts.thermostat.map(|own| own.thermal_energy));
+    let switch = |window: &mut Window| {
+        window.get_by_role_and_label(Role::CheckBox, "Thermostat").click();
+        settle(window);
+    };
+    switch(&mut window);
+    assert!((held(&window).unwrap() / first - 1.0).abs() < 1e-9);
+    slide(&mut window, "Held temperature", 0.2);
+    slide(&mut window, "Time speed", 0.85);
+    play_until(&mut window, |window| now(window).thermal_energy() < 0.4 * first);
+    switch(&mut window);
+    assert!(held(&window).is_none() && now(&window).tally.ledger.heat < 0.0);
+}

@@ -1,5 +1,5 @@
 // The events of one window in order of time, found by trying all pairs, with no grid and no relaxation.
-// `replayed[i]` is atom i's present leg, and starts as its first. Each dispatch makes the next event.
+// `replayed[i]` is atom i as it is now, and starts on its first leg. Each dispatch makes the next event.
 
 // Contacts on one tick go in order of their atoms' hashed ids, the lower one first. Walls go before all.
 fn rank(i: u32, partner: u32) -> vec2<u32> {
@@ -8,7 +8,24 @@ fn rank(i: u32, partner: u32) -> vec2<u32> {
     return vec2(min(hashes.x, hashes.y), max(hashes.x, hashes.y));
 }
 
-@group(0) @binding(14) var<storage, read_write> replayed: array<Leg>;
+// `flipped` has a bit for each atom whose edge it has crossed an odd number of times.
+struct Replayed { leg: Leg, spin: f32, flipped: array<u32, 8>, spare: array<u32, 3> }
+
+@group(0) @binding(14) var<storage, read_write> replayed: array<Replayed>;
+
+fn pair_now(i: u32, j: u32) -> Pair {
+    var pair = pair_at_start(i, j);
+    pair.is_bound = pair.is_bound != (((replayed[i].flipped[j / 32u] >> (j % 32u)) & 1u) == 1u);
+    return pair;
+}
+
+fn party_now(i: u32) -> Party { return Party(replayed[i].leg, atoms[i].id, kind_of(atoms[i].kind), replayed[i].spin); }
+
+fn go_on(i: u32, j: u32, after: Party) {
+    replayed[i].leg = plain(after.leg);
+    replayed[i].spin = after.spin;
+    replayed[i].flipped[j / 32u] ^= u32(is_crossing(after.leg.tick)) << (j % 32u);
+}
 
 var<workgroup> firsts: array<Hit, 256>;
 
@@ -19,9 +36,9 @@ fn serial(@builtin(local_invocation_index) i: u32) {
     var hit = Hit(end, NOBODY);
     if i < setup.atoms {
         let radius = kind_of(atoms[i].kind).radius;
-        hit = wall_hit(replayed[i], radius, end);
+        hit = wall_hit(replayed[i].leg, radius, end);
         for (var j = 0u; j < setup.atoms; j++) {
-            let tick = contact_tick(replayed[i], replayed[j], radius + kind_of(atoms[j].kind).radius);
+            let tick = contact_tick(replayed[i].leg, replayed[j].leg, pair_now(i, j));
             if j != i && comes_first(Hit(tick, j), hit) { hit = Hit(tick, j); }
         }
     }
@@ -42,13 +59,13 @@ fn serial(@builtin(local_invocation_index) i: u32) {
     hit = firsts[a];
     if hit.partner != NOBODY {
         let b = select(hit.partner, a, is_wall(hit.partner));
-        let before = array(replayed[a], replayed[b]);
-        let own = array(kind_of(atoms[a].kind), kind_of(atoms[b].kind));
-        replayed[a] = plain(bounce(before[0], atoms[a].id, own[0], before[1], own[1].mass, hit));
-        if b != a { replayed[b] = plain(bounce(before[1], atoms[b].id, own[1], before[0], own[0].mass, Hit(hit.tick, a))); }
+        let before = array(party_now(a), party_now(b));
+        let pair = pair_now(a, b);
+        go_on(a, b, bounce(before[0], before[1], pair, hit));
+        if b != a { go_on(b, a, bounce(before[1], before[0], pair, Hit(hit.tick, a))); }
     }
     for (var k = 0u; k < setup.atoms; k++) {
-        let leg = in_laboratory(replayed[k], control.horizon);
+        let leg = in_laboratory(replayed[k].leg, control.horizon);
         moved[atoms[k].id] = Atom(leg.position, atoms[k].id, leg.velocity, atoms[k].kind);
     }
 }

@@ -12,6 +12,7 @@ fn look(thread: Thread) {
         let momentum = kind.mass * atom.velocity;
         let twice_energy = dot(momentum, atom.velocity);
         add_sum(ENERGY, 0.5 * twice_energy);
+        if ROTORS { add_sum(ROTATIONAL_ENERGY, spin_on(atom.id, solved_leg(i, order.tick))); }
         if MIXED && kind.is_ball != 0u { add_sum(BALL_ENERGY, 0.5 * twice_energy); }
         if MIXED { add_sum(SPECIES_ENERGY + DIGITS * kind.species, 0.5 * twice_energy); }
         if PARTS && control.parts.plate_count > 0u {

@@ -5,12 +5,12 @@
 
 fn are_neighbours(home: vec3<u32>, radius: f32, j: u32) -> bool {
     let other = atoms[j];
-    return length(separation(home, home_of(other))) < radius + kind_of(other.kind).radius + 2.0 * control.leash + setup.slack;
+    return length(separation(home, home_of(other))) < reach_of(radius + kind_of(other.kind).radius) + 2.0 * control.leash + setup.slack;
 }
 
 // Writes as many neighbours as there is `room` for from word `first` on, and returns how many there are in all.
 fn write_neighbours(i: u32, home: vec3<u32>, radius: f32, first: u32, room: u32) -> u32 {
-    var s = search(Sweep(home, vec3(0.0)), radius + 2.0 * control.leash, 0u, 1u);
+    var s = search(Sweep(home, vec3(0.0)), reach_of(radius) + 2.0 * control.leash, 0u, 1u);
     var found = 0u;
     while next_run(&s) {
         for (var j = s.at; j < s.end; j++) {

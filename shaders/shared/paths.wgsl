@@ -15,7 +15,15 @@ fn numbered_leg(i: u32, at: u32) -> Leg {
 
 fn plain(leg: Leg) -> Leg { return Leg(leg.position, leg.tick & TICK_BITS, leg.velocity, leg.partner); }
 
-fn number_of(numbered_tick: u32) -> u32 { return (numbered_tick & ~GUARDED) >> 24u; }
+fn number_of(numbered_tick: u32) -> u32 { return (numbered_tick & ~(GUARDED | AT_EDGE)) >> 24u; }
+
+fn spin_index(id: u32, at: u32) -> u32 { return setup.spins + select(2u * setup.atoms + at, id, at == NOBODY); }
+
+// The rotational energy on a leg of the atom with this id.
+fn spin_on(id: u32, at: u32) -> f32 {
+    if !ROTORS { return 0.0; }
+    return bitcast<f32>(words[spin_index(id, at)]);
+}
 
 // The leg before leg `at`. Most paths have one bounce, and need no link.
 fn previous(at: u32, numbered_tick: u32) -> u32 {

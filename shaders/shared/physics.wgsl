@@ -1,4 +1,4 @@
-// Two-body physics: flight, contact and bounce, as pure functions of legs.
+// Flight and contact, as pure functions of legs.
 
 // The length of a tick. Each entry point sets it once, which spares a load at every use.
 var<private> tick_time: f32;
@@ -35,12 +35,34 @@ fn ticks_to_contact(r: vec3<f32>, v: vec3<f32>, speeds: vec3<f32>, contact: f32)
     return select(TICKS, whole_ticks(gap / ((sqrt(discriminant) - approach) * tick_time)), meets);
 }
 
+// Two atoms: the distances at which they touch and leave their well, which are equal if there is none, and its depth.
+struct Pair { contact: f32, edge: f32, depth: f32, is_bound: bool }
+
+// It is not bound.
+fn pair_of(a: Kind, b: Kind) -> Pair {
+    let contact = a.radius + b.radius;
+    if !WELLS { return Pair(contact, contact, 0.0, false); }
+    let well = setup.wells[a.well * MAX_WELLS + b.well];
+    return Pair(contact, well.y * contact, well.x, false);
+}
+
+// How far atoms that touch at this distance may act on each other.
+fn reach_of(contact: f32) -> f32 { return select(contact, contact * setup.widest, WELLS); }
+
+fn ticks_to_leave(r: vec3<f32>, v: vec3<f32>, edge: f32) -> u32 {
+    let miss = cross(r, v);
+    let most = dot(v, v) * edge * edge;
+    // A pair that slid along the edge would meet it on every tick.
+    let root = sqrt(max(most - dot(miss, miss), 1e-7 * most));
+    return select(TICKS, whole_ticks((root - dot(r, v)) / (dot(v, v) * tick_time)), dot(v, v) > 1e-24);
+}
+
 fn either(a: Leg, b: Leg, second: bool) -> Leg {
     return Leg(select(a.position, b.position, second), select(a.tick, b.tick, second), select(a.velocity, b.velocity, second), NOBODY);
 }
 
-// The tick at which two legs come within `contact` of each other: TICKS or more if they do not.
-fn contact_tick(me: Leg, other: Leg, contact: f32) -> u32 {
+// The tick at which two legs touch, or meet the edge of their well: TICKS or more if they do not.
+fn contact_tick(me: Leg, other: Leg, pair: Pair) -> u32 {
     // Both atoms must find the same tick, whatever the compiler makes of the arithmetic.
     // So both feed it the same operands in the same order: the older leg first, or else the one that starts lower.
     let p = me.position;
@@ -52,6 +74,8 @@ fn contact_tick(me: Leg, other: Leg, contact: f32) -> u32 {
     let r = separation(a.position, b.position) - a.velocity * (f32(i32(b.tick - a.tick)) * tick_time);
     let v = b.velocity - a.velocity;
     let speeds = abs(a.velocity) + abs(b.velocity);
+    let contact = select(pair.edge, pair.contact, pair.is_bound);
+    if WELLS { return b.tick + min(ticks_to_contact(r, v, speeds, contact), select(TICKS, ticks_to_leave(r, v, pair.edge), pair.is_bound)); }
     if !NARROW { return b.tick + ticks_to_contact(r, v, speeds, contact); }
     var ticks = TICKS;
     for (var image = 0; image < 27; image++) {
@@ -64,76 +88,8 @@ fn contact_tick(me: Leg, other: Leg, contact: f32) -> u32 {
 // An atom's next bounce. It has no partner if there is none.
 struct Hit { tick: u32, partner: u32 }
 
-// The speed at which two things part. `pressed` says that gravity would bring them together again.
-fn rebound(approach: f32, restitution: f32, pressed: bool) -> f32 {
-    return max(restitution * approach, select(min(approach, control.parts.rest_speed), control.parts.rest_speed, pressed));
-}
-
 // The leading 12 bits of a number. The product of two of these is exact.
 fn leading(x: f32) -> f32 { return bitcast<f32>(bitcast<u32>(x) & 0xfffff000u); }
-
-// My velocity after a hit along `normal` with restitution `e`: mine, plus (1 + e) M / (m + M) times the relative velocity along it.
-//
-// Plain f32 would put several roundings into the energy at every hit, and a GPU's division always errs the same way.
-// So each quantity is split into a short part, whose arithmetic is exact, and a small remainder whose errors
-// do not matter. Only the last addition rounds.
-fn deflect(normal: vec3<f32>, mine: vec3<f32>, theirs: vec3<f32>, m: f32, their_m: f32, e: f32) -> vec3<f32> {
-    let r = 1024.0 * normal;
-    let r_whole = round(r);
-    let r_rest = r - r_whole;
-    // A power of two that brings every component under 1,024.
-    let larger = max(abs(mine), abs(theirs));
-    let exponent = max(bitcast<u32>(max(larger.x, max(larger.y, larger.z))) & 0x7f800000u, 0x10000000u);
-    let a = mine * bitcast<f32>(0x83800000u - exponent);
-    let b = theirs * bitcast<f32>(0x83800000u - exponent);
-    let a_rest = a - round(a);
-
-    // The relative velocity is `along` times r, plus a part across r. What a first guess leaves along r corrects it.
-    let along = round(1024.0 * dot(r, b - a) / dot(r, r)) / 1024.0;
-    let across = (round(b) - round(a)) - along * r_whole;
-    let across_rest = (across - round(across)) + ((b - round(b)) - a_rest) - along * r_rest;
-    let along_rest = (dot(r_whole, round(across)) + (dot(r, across_rest) + dot(r_rest, round(across)))) / dot(r, r);
-    if along + along_rest >= 0.0 { return mine; } // a graze that was over before its tick came
-
-    var share = 1.0;
-    var share_rest = 0.0;
-    if e < 1.0 {
-        let whole = (1.0 + e) * their_m / (m + their_m);
-        share = leading(whole);
-        share_rest = whole - share;
-    } else if MIXED && m != their_m {
-        share = leading(2.0 * their_m / (m + their_m));
-        let unshared = ((2.0 * their_m - share * leading(their_m)) - share * leading(m))
-            - share * ((their_m - leading(their_m)) + (m - leading(m)));
-        share_rest = unshared / (m + their_m);
-    }
-    let push = leading(share * along);
-    let push_rest = (share * along - push) + share_rest * along + (share + share_rest) * along_rest;
-    let after = (round(a) + push * r_whole) + (a_rest + push * r_rest + push_rest * r);
-    // A component that the hit does not touch keeps its bits.
-    return select(after * bitcast<f32>(exponent - 0x04800000u), mine, r == vec3(0.0));
-}
-
-// The leg that follows a hit on another atom.
-fn pair_bounce(me: Leg, mass: f32, other: Leg, other_mass: f32, hit: Hit) -> Leg {
-    let position = position_at(me, hit.tick);
-    let r = separation(position, position_at(other, hit.tick));
-    let approach = dot(normalize(r), me.velocity - other.velocity);
-    var e = 1.0;
-    var tick = hit.tick;
-    if PARTS && control.parts.restitution < 1.0 && approach > 0.0 {
-        let away = rebound(approach, control.parts.restitution, false);
-        if away < approach { e = away / approach; }
-        if away > control.parts.restitution * approach { tick |= GUARDED; }
-    }
-    // Equal masses that meet along an axis swap that component. Rounding would leave a row of them chattering.
-    let on_axis = abs(r) == vec3(abs(r.x) + abs(r.y) + abs(r.z));
-    let swap = on_axis & vec3(mass == other_mass && approach > 0.0 && e == 1.0);
-    // A fast-math compiler may undo the care that `deflect` takes. A random length then keeps its rounding unbiased.
-    let stretch = bitcast<f32>(0x3f800000u | (hash(hit.tick) >> 9u));
-    let velocity = deflect(stretch * normalize(r), me.velocity, other.velocity, mass, other_mass, e);
-    return Leg(position, tick, select(velocity, other.velocity, swap), hit.partner);
-}
 
 // Under gravity a window is traced in the frame that falls freely from its start. Legs are straight in it, and only
 // walls curve. This gives a leg's atom as the laboratory sees it at a tick.

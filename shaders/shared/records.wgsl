@@ -18,36 +18,48 @@ const BLOCK = 1024u; // cells that one workgroup of the scan takes
 const HEAP = 64u; // blocks whose atoms are also counted together
 const HAS_TRAIL = 0x80000000u;
 const GUARDED = 0x80000000u; // in a leg's tick: the guard against collapse raised its rebound
+// Also there: what happened at the edge of a well, if the leg starts at one.
+const CAPTURED = 1u << 29u;
+const RELEASED = 2u << 29u;
+const TURNED_BACK = 3u << 29u;
+const AT_EDGE = select(0u, TURNED_BACK, WELLS);
+// Within this share of a well's edge, whether a pair is bound is remembered, and never read from its distance.
+const EDGE = 2e-4;
+const MAX_WELLS = 16u;
 
 // Indices into a page of counters. A count takes one counter, and a sum of floats takes DIGITS.
 const DIGITS = 8u;
 const PAIR_BOUNCES = 0u;
 const WALL_BOUNCES = 1u;
 const GUARDED_BOUNCES = 11u; // counts half a hit as 1
+const EDGE_EVENTS = 12u; // captures, releases and bounces. Each counts half an event as 1
 const VIRIAL = 16u;
 const WALL_IMPULSE = 24u;
 const WALL_HEAT = 104u;
 const WALL_WORK = 152u;
 const DISSIPATED = 200u;
 const VIRIAL_TENSOR = 208u;
-const SPECIES_PUSH = 256u;
-const CHAMBER_IMPULSE = 384u;
-const CLOCK = 512u;
-const ENERGY = 520u;
-const OUTFLOW = 528u;
-const MOMENTUM = 536u;
-const BALL_ENERGY = 560u;
-const SPEED_SUM = 568u;
-const KINETIC_TENSOR = 576u;
-const MASS_MOMENT = 624u;
-const TOP_SPEED = 648u; // the bits of the greatest, not a sum
-const SPEEDS = 656u;
+const WELL_ENERGY = 256u;
+const BATH_HEAT = 264u;
+const SPECIES_PUSH = 272u;
+const CHAMBER_IMPULSE = 400u;
+const CLOCK = 528u;
+const ENERGY = 536u;
+const OUTFLOW = 544u;
+const MOMENTUM = 552u;
+const BALL_ENERGY = 576u;
+const ROTATIONAL_ENERGY = 584u;
+const SPEED_SUM = 592u;
+const KINETIC_TENSOR = 600u;
+const MASS_MOMENT = 648u;
+const TOP_SPEED = 672u; // the bits of the greatest, not a sum
+const SPEEDS = 680u;
 const SPEED_BINS = 41u;
 const BIN_WIDTH = 0.125;
-const SPECIES_ENERGY = 1312u;
-const CHAMBER_ENERGY = 1440u;
-const CHAMBER_ATOMS = 1568u;
-const PAGE = 1584u;
+const SPECIES_ENERGY = 1336u;
+const CHAMBER_ENERGY = 1464u;
+const CHAMBER_ATOMS = 1592u;
+const PAGE = 1608u;
 // A closer look lays out its own counters. Those of the slabs are the most.
 const SLABS = 32u;
 const SLAB_COUNTERS = 56u;
@@ -55,12 +67,12 @@ const PAIR_BINS = 256u;
 const TRACK_GROUPS = 32u;
 const LONGEST_STEP = 0.4;
 
-// `Variant` in `gpu/shaders.rs` puts these constants before this file: GROUP, WALLS, MIXED, NARROW, THIN and PARTS.
+// `Variant` in `gpu/shaders.rs` puts these constants before this file: GROUP, WALLS, MIXED, NARROW, THIN, PARTS, WELLS and ROTORS.
 
 struct Atom { position: vec3<u32>, id: u32, velocity: vec3<f32>, kind: u32 } // `kind` may have HAS_TRAIL set
-struct Kind { mass: f32, radius: f32, species: u32, drag: f32, restitution: f32, is_ball: u32 }
+struct Kind { mass: f32, radius: f32, species: u32, drag: f32, restitution: f32, is_ball: u32, well: u32, rotates: u32 }
 // A straight piece of a path, which starts with a bounce off `partner`.
-// In the pool, the top byte of `tick` holds the leg's number within its path, and GUARDED.
+// In the pool, the top byte of `tick` holds the leg's number within its path, AT_EDGE and GUARDED.
 struct Leg { position: vec3<u32>, tick: u32, velocity: vec3<f32>, partner: u32 }
 struct Corner { position: vec3<u32>, id: u32, velocity: vec3<f32>, time: f32 }
 
@@ -112,11 +124,13 @@ struct Setup {
     strays: f32, // how many legs a window should have that outrun the leash
     team: u32, // the most lanes that share a retrace
     team_threads: u32, // lanes are shared out until a round has about this many
-    spare: vec2<u32>,
+    spins: u32, // in `words`: the rotational energy of each atom by its id, then its angle in pictures, then that energy on each leg
+    edges: u32, // in `words`: two tables of the bound pairs near their edges
     rows: vec3<i32>, // of cells across the box. For a cloud only `cells` of them are stored, which the others share
-    spare_x: u32,
+    edge_room: u32, // pairs in each of those
     fold: vec3<i32>, // masks a row to its place among those
-    spare_y: u32,
+    widest: f32, // the greatest range of a well
+    wells: array<vec4<f32>, MAX_WELLS * MAX_WELLS>, // the depth and the range between each two classes
 }
 
 // What a closer look is to count. `low` and `high` are corners: of the box for slabs, and of the centres' region for pairs.
@@ -143,6 +157,9 @@ struct Order {
     drag_time: f32,
     sprite_unit: vec3<f32>,
     to_kick: f32, // the time from this kick to the next
+    drift: vec3<f32>, // a kick raises velocities, as seen from this one, by the fraction `heating`
+    heating: f32,
+    turning: vec4<f32>, // x is the time for which molecules have turned since the last picture
     probe: Probe,
     carry: Carry,
     parts: Parts,
@@ -183,7 +200,9 @@ struct Control {
     speed: f32, // of the fastest atom, as the window began
     strays: atomic<u32>,
     furthest: atomic<u32>, // from its home that any of them got
-    spare: array<u32, 3>,
+    on_edge: atomic<u32>, // pairs in the table that is being written
+    edges_overflowed: u32,
+    spare: u32,
     parts: Parts,
     pending: array<atomic<u32>, MAX_ROUNDS + 2u>, // atoms due in each round
     limits: array<atomic<u32>, MAX_ROUNDS + 2u>, // the horizon as each round leaves it
@@ -228,5 +247,5 @@ fn loops_were_cut() -> bool {
 
 fn kind_of(kind: u32) -> Kind {
     if MIXED { return kinds[kind & ~HAS_TRAIL]; }
-    return Kind(1.0, setup.radius, 0u, 0.0, 1.0, 0u);
+    return Kind(1.0, setup.radius, 0u, 0.0, 1.0, 0u, 0u, u32(ROTORS));
 }

@@ -34,10 +34,10 @@ struct Search {
     is_listed: bool, // `at` and `end` are places in `lists`
 }
 
-// Finds at least the atoms that would touch a ball of this radius on its sweep, were they at their homes.
+// Finds at least the atoms that would reach a ball of this radius on its sweep, were they at their homes.
 // It takes every `stride`th run from run `first` on.
 fn search(sweep: Sweep, radius: f32, first: u32, stride: u32) -> Search {
-    var reach = radius + setup.radius + setup.slack;
+    var reach = radius + reach_of(setup.radius) + setup.slack;
     let block = block_around(sweep.center, reach + abs(sweep.half));
     let size = vec3<u32>(block.high - block.low);
     let cells = setup.cells;

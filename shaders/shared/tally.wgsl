@@ -68,7 +68,8 @@ fn chamber_of(position: vec3<u32>) -> u32 {
     return chamber;
 }
 
-fn book_wall_bounce(before: vec3<f32>, after: Leg, kind: Kind) {
+// `spun` is the rotational energy that it gave.
+fn book_wall_bounce(before: vec3<f32>, after: Leg, kind: Kind, spun: f32) {
     let mass = kind.mass;
     let surface = (after.partner - WALL) / 8u;
     let face = (after.partner - WALL) % 8u;
@@ -99,10 +100,19 @@ fn book_wall_bounce(before: vec3<f32>, after: Leg, kind: Kind) {
     let work = -push * (wall.velocity + 0.5 * push * wall.recoil);
     add_sum(WALL_WORK + DIGITS * surface, work);
     if wall.thermal_energy > 0.0 {
-        add_sum(WALL_HEAT + DIGITS * surface, gain - work);
+        add_sum(WALL_HEAT + DIGITS * surface, gain - work + spun);
     } else if guarded || wall.restitution * kind.restitution < 1.0 {
         add_sum(DISSIPATED, work - gain);
     }
+}
+
+// Books an event at the edge of a well. Returns how many radii long the lever of its virial is: negative where it pulls.
+fn book_edge_event(after: Leg, kind: Kind) -> f32 {
+    let pair = pair_of(kind, kind_of(atoms[after.partner].kind));
+    let event = after.tick & AT_EDGE;
+    atomicAdd(&tallies[EDGE_EVENTS + (event >> 29u) - 1u], 1);
+    if event != TURNED_BACK { add_sum(WELL_ENERGY, select(0.5, -0.5, event == CAPTURED) * pair.depth); }
+    return -sign(pair.depth) * pair.edge / pair.contact;
 }
 
 // Returns the atom as it is at `tick`.
@@ -118,28 +128,32 @@ fn follow(i: u32, tick: u32, seen: u32, began: f32) -> Atom {
         var pair_impulse = 0.0;
         var after = leg;
         while at != NOBODY {
+            var spun = spin_on(atom.id, at);
             at = previous(at, after.tick);
+            spun -= spin_on(atom.id, at);
             var before = first_leg(atom);
             if at != NOBODY { before = legs[at]; }
             if is_wall(after.partner) {
-                book_wall_bounce(before.velocity, after, kind);
+                book_wall_bounce(before.velocity, after, kind, spun);
             } else {
-                pair_bounces++;
+                let at_edge = (after.tick & AT_EDGE) != 0u;
+                var lever = 1.0;
+                if at_edge { lever = book_edge_event(after, kind); } else { pair_bounces++; }
                 let change = distance(after.velocity, before.velocity);
-                pair_impulse += kind.mass * change;
+                pair_impulse += lever * kind.mass * change;
                 // The push is along the line between the centres.
                 if control.wants_stress != 0u && change > 0.0 {
-                    add_outer(VIRIAL_TENSOR, after.velocity - before.velocity, kind.radius * kind.mass / change);
+                    add_outer(VIRIAL_TENSOR, after.velocity - before.velocity, lever * kind.radius * kind.mass / change);
                 }
                 // The partner's share completes the loss, which is the same in the falling frame as in any other.
-                if PARTS && control.parts.restitution < 1.0 {
-                    add_sum(DISSIPATED, 0.5 * kind.mass * dot(before.velocity - after.velocity, before.velocity + after.velocity));
+                if PARTS && control.parts.restitution < 1.0 && !at_edge {
+                    add_sum(DISSIPATED, 0.5 * kind.mass * dot(before.velocity - after.velocity, before.velocity + after.velocity) - spun);
                     atomicAdd(&tallies[GUARDED_BOUNCES], i32(after.tick >> 31u));
                 }
             }
             after = before;
         }
-        if pair_bounces > 0 {
+        if pair_bounces > 0 || WELLS {
             atomicAdd(&tallies[PAIR_BOUNCES], pair_bounces);
             add_sum(VIRIAL, kind.radius * pair_impulse); // the partners add the rest of the contact distances
             if MIXED && !WALLS { add_sum(SPECIES_PUSH + DIGITS * kind.species, kind.radius * pair_impulse); }

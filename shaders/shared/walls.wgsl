@@ -76,13 +76,6 @@ fn wall_hit(leg: Leg, radius: f32, end: u32) -> Hit {
     return hit;
 }
 
-// Random numbers between 0 and 1 that are a pure function of the hit, so that every retrace draws the same.
-fn draw(id: u32, tick: u32) -> vec3<f32> {
-    let key = hash(hash(hash(control.parts.seed + hash(control.windows)) + id) + tick);
-    let bits = vec3(hash(key + 0x9e3779b9u), hash(key + 0x3c6ef372u), hash(key + 0xdaa66d2bu));
-    return (vec3<f32>(bits >> vec3(9u)) + 0.5) / 8388608.0;
-}
-
 fn wall_bounce(me: Leg, id: u32, kind: Kind, hit: Hit) -> Leg {
     let surface = (hit.partner - WALL) / 8u;
     let face = (hit.partner - WALL) % 8u;
@@ -116,8 +109,12 @@ fn wall_bounce(me: Leg, id: u32, kind: Kind, hit: Hit) -> Leg {
     return leg;
 }
 
-// The leg that follows a hit. `other` and `other_mass` mean nothing if the partner is a wall.
-fn bounce(me: Leg, id: u32, kind: Kind, other: Leg, other_mass: f32, hit: Hit) -> Leg {
-    if is_wall(hit.partner) { return wall_bounce(me, id, kind, hit); }
-    return pair_bounce(me, kind.mass, other, other_mass, hit);
+// A thermal wall also draws a molecule's rotation anew.
+fn spin_after_wall(me: Party, hit: Hit) -> f32 {
+    let side = (hit.partner - WALL) / 8u;
+    if !(PARTS && ROTORS) || me.kind.rotates == 0u || side >= 6u { return me.spin; }
+    let kt = control.parts.walls[side].thermal_energy;
+    let random = draw(~me.id, hit.tick);
+    let cosine = select(1.0, cos(3.14159265 * random.y), setup.unit.z == 0.0);
+    return select(me.spin, -kt * min(log(random.x), -1e-9) * cosine * cosine, kt > 0.0);
 }

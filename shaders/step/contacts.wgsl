@@ -11,16 +11,14 @@ var<private> rank: u32; // in the team. Only lane 0 writes to paths and queues
 struct Contact { hit: Hit, at: u32, agreed: bool }
 
 // The first contact between my leg and the path of neighbour `j`, and how many legs that took.
-fn contact_with(i: u32, me: Leg, radius: f32, j: u32, count: ptr<function, u32>) -> Contact {
-    var contact = 2.0 * radius;
-    if MIXED { contact = radius + kind_of(atoms[j].kind).radius; }
+fn contact_with(i: u32, me: Leg, pair: Pair, j: u32, count: ptr<function, u32>) -> Contact {
     var first = Contact(Hit(NOBODY, NOBODY), NOBODY, false);
     var next = Hit(end, NOBODY); // the bounce that ends the leg under test
     var at = words[head_index(j, this_round)];
     loop {
         let numbered = numbered_leg(j, at);
         let leg = plain(numbered);
-        let tick = contact_tick(me, leg, contact);
+        let tick = contact_tick(me, leg, pair);
         // A bounce with me that I have not reached is mine to decide, and what follows it means nothing yet.
         // If I chased those legs, the two of us could leapfrog each other by one tick a round.
         let ours = next.partner == i;
@@ -59,14 +57,14 @@ fn from_leader(value: u32) -> u32 {
 }
 
 // The first contact of my leg with anything but atom `ignored`. From tick `limit` on, some may be missed.
-fn first_contact(i: u32, home: vec3<u32>, me: Leg, radius: f32, limit: u32, ignored: u32) -> Contact {
+fn first_contact(i: u32, home: vec3<u32>, path: Path, me: Leg, radius: f32, limit: u32, ignored: u32) -> Contact {
     var first = Contact(wall_hit(me, radius, end), NOBODY, true);
     let stop = min(first.hit.tick, limit);
     let strayed = excursion(home, me, stop);
     let leash = control.leash;
     let is_stray = strayed > leash;
     let around = max(strayed, alert_of(i, this_round));
-    var s = search(sweep_of(me, stop), radius + max(around, leash), rank, team);
+    var s = search(sweep_of(me, stop), reach_of(radius) + max(around, leash), rank, team);
     if !THIN && around <= leash { keep_to_list(&s, i); }
     var count = 0u;
     for (var more = true; more;) {
@@ -75,7 +73,7 @@ fn first_contact(i: u32, home: vec3<u32>, me: Leg, radius: f32, limit: u32, igno
         while found.count > 0u {
             let j = take(&found);
             if is_stray { alert(j, this_round, strayed); }
-            let contact = contact_with(i, me, radius, j, &count);
+            let contact = contact_with(i, me, pair_after(path, i, j), j, &count);
             if j != ignored { first = sooner_of(first, contact); }
         }
     }

@@ -64,6 +64,7 @@ fn judge() {
     control.kicked = u32(kicked);
     control.drag_time = select(0.0, order.drag_time, kicked);
     if !kicked { control.stalls = select(0u, control.stalls + 1u, control.horizon < STALLED); }
+    atomicStore(&control.on_edge, 0u);
     control.committed++;
     control.windows++;
     control.drops += u32(dropped);

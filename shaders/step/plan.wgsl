@@ -5,7 +5,8 @@
 
 const LEAST_SHARE = 1.0 / 262144.0;
 // Where the homes are, as a fraction of the window. An atom that bounces is likelier to stay near its start.
-const LEAD = select(0.35, 0.5, THIN);
+// Bound partners are found from where they start.
+const LEAD = select(select(0.35, 0.5, THIN), 0.0, WELLS);
 
 fn steer() {
     // After a shortage the other figures depend on thread timing.

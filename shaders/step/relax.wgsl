@@ -5,6 +5,8 @@
 
 // Legs tested by one retrace, past which it gives up the rest of the window.
 const BUDGET = 4000u;
+// The bits that tell of edges leave fewer for the number of a leg.
+const LAST_LEG = select(MAX_LEGS, 31u, WELLS);
 
 fn summon(i: u32, tick: u32) {
     if rank != 0u { return; }
@@ -59,6 +61,8 @@ fn retrace(i: u32) {
     let head = words[head_index(i, this_round)];
     var at = leg_after(head, first_doubt(i, head) - 1u);
     var me = numbered_leg(i, at);
+    var spin = spin_on(atom.id, at);
+    var path = path_to(at);
     var kept = at; // the last leg that the old path and the new one share
     var doubt = NOBODY; // the tick from which I must look again
     var refuted = NOBODY;
@@ -66,18 +70,20 @@ fn retrace(i: u32) {
     loop {
         let number = number_of(me.tick);
         me = plain(me);
-        if number == MAX_LEGS || tested > BUDGET {
+        if number == LAST_LEG || tested > BUDGET {
             lower_horizon(this_round, me.tick);
             break;
         }
         let in_range = range_tick(home, me);
-        let contact = first_contact(i, home, me, kind.radius, in_range + 1u, refuted);
+        let contact = first_contact(i, home, path, me, kind.radius, in_range + 1u, refuted);
         let hit = contact.hit;
         if in_range + 1u < hit.tick { lower_horizon(this_round, in_range); }
         if hit.partner == NOBODY { break; }
 
         let j = select(hit.partner, i, is_wall(hit.partner));
-        me = bounce(me, atom.id, kind, plain(numbered_leg(j, contact.at)), kind_of(atoms[j].kind).mass, hit);
+        let after = bounce(Party(me, atom.id, kind, spin), party(j, contact.at), pair_after(path, i, j), hit);
+        me = after.leg;
+        spin = after.spin;
         me.tick |= (number + 1u) << 24u;
         let on_old_path = at == kept;
         var old = NOBODY;
@@ -88,7 +94,8 @@ fn retrace(i: u32) {
             doubt = min(doubt, hit.tick);
             refuted = hit.partner; // its path from here on is wrong
         }
-        if old != NOBODY && is_same(me, legs[old]) {
+        if old != NOBODY && is_same(me, legs[old]) && spin == spin_on(atom.id, old) {
+            path = longer_path(path, old, me);
             at = old;
             kept = old;
             continue;
@@ -100,8 +107,13 @@ fn retrace(i: u32) {
             drop_window();
             break;
         }
-        if rank == 0u { legs[fresh] = me; }
-        if rank == 0u && number > 0u { words[setup.links + fresh] = at; }
+        // Each lane walks along the path for its bonds, and is sure to see only what it has written itself.
+        if rank == 0u || WELLS {
+            legs[fresh] = me;
+            if number > 0u { words[setup.links + fresh] = at; }
+            if ROTORS { words[spin_index(atom.id, fresh)] = bitcast<u32>(spin); }
+        }
+        path = longer_path(path, fresh, me);
         at = fresh;
         // A neighbour may be changing its path in this same round, so every new leg is checked again in the next.
         doubt = min(doubt, hit.tick + 1u);

@@ -1,9 +1,7 @@
 // Guesses each atom's first bounce as if all others flew straight. In a dense gas it first lists the atom's neighbours.
 
-fn sooner_hit(so_far: Hit, me: Leg, radius: f32, j: u32) -> Hit {
-    var contact = 2.0 * radius;
-    if MIXED { contact = radius + kind_of(atoms[j].kind).radius; }
-    let hit = Hit(contact_tick(me, numbered_leg(j, NOBODY), contact), j);
+fn sooner_hit(so_far: Hit, me: Leg, i: u32, j: u32) -> Hit {
+    let hit = Hit(contact_tick(me, numbered_leg(j, NOBODY), pair_at_start(i, j)), j);
     if comes_first(hit, so_far) { return hit; }
     return so_far;
 }
@@ -28,7 +26,7 @@ fn survey(thread: Thread) {
     let kind = kind_of(atom.kind);
     var hit = wall_hit(me, kind.radius, control.span);
     // It is enough that the faster atom of a pair sees it coming.
-    var s = search(sweep_of(me, hit.tick), kind.radius + flight_from_home(atom), 0u, 1u);
+    var s = search(sweep_of(me, hit.tick), reach_of(kind.radius) + flight_from_home(atom), 0u, 1u);
     if !THIN {
         list_neighbours(i, home, kind.radius);
         keep_to_list(&s, i);
@@ -36,7 +34,7 @@ fn survey(thread: Thread) {
     for (var more = true; more;) {
         var found = gather(&s, i);
         more = found.count == FOUND;
-        while found.count > 0u { hit = sooner_hit(hit, me, kind.radius, take(&found)); }
+        while found.count > 0u { hit = sooner_hit(hit, me, i, take(&found)); }
     }
 
     var head = NOBODY;
@@ -46,11 +44,12 @@ fn survey(thread: Thread) {
         due = select(hit.tick, 0u, strays);
         let place = enqueue(i, 1u, 0u);
         if hit.partner != NOBODY {
-            let other = atoms[select(hit.partner, i, is_wall(hit.partner))];
-            var leg = bounce(me, atom.id, kind, first_leg(other), kind_of(other.kind).mass, hit);
-            leg.tick |= 1u << 24u;
+            let j = select(hit.partner, i, is_wall(hit.partner));
+            var after = bounce(party(i, NOBODY), party(j, NOBODY), pair_at_start(i, j), hit);
+            after.leg.tick |= 1u << 24u;
             head = place;
-            legs[head] = leg;
+            legs[head] = after.leg;
+            if ROTORS { words[spin_index(atom.id, head)] = bitcast<u32>(after.spin); }
         }
     }
     words[head_index(i, 0u)] = head;

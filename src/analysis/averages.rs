@@ -11,7 +11,7 @@ use super::{
     stretch::Stretch,
 };
 use crate::{
-    model::{Chamber, Group, Reading},
+    model::{Chamber, Features, Group, Reading},
     statistics::{Average, is_changing},
     theory::{Equilibrium, Estimate, Species, Theory, unaveraged},
 };
@@ -57,6 +57,8 @@ pub(crate) struct Averages {
     pub pressure: Option<Average>,
     pub compressibility: Option<Average>,
     pub collision_rate: Option<Average>,
+    pub rotational_temperature: Option<Average>,
+    pub well_energy: Option<Average>,
     pub species: Vec<SpeciesSummary>,
     pub chambers: Vec<ChamberSummary>,
 }
@@ -77,7 +79,7 @@ impl Evidence<'_> {
     fn changes(&self) -> Changes {
         match (self.steady, self.is_stirred()) {
             (Ok(()), _) => Changes::default(),
-            (_, true) => Changes { temperature: true, compressibility: true, collision_rate: true },
+            (_, true) => Changes { temperature: true, compressibility: true, collision_rate: true, well_energy: true },
             _ => self.stretch.changes(),
         }
     }
@@ -100,10 +102,7 @@ impl Evidence<'_> {
             .zip(known.next_back())
             .map(Into::into)
             .filter(|_| changes && average.error > 1e-6 * average.value);
-        Some(
-            Average { ends, ..average.no_better_than(noise * average.value) }
-                .beside(self.kt().map(|kt| self.exact(kt * per_kt))),
-        )
+        Some(Average { ends, ..average.no_better_than(noise * average.value) }.beside(self.expected_temperature()))
     }
 
     /// The share of the pressure by which fluctuations that outlast the run may have moved it.
@@ -112,7 +111,7 @@ impl Evidence<'_> {
         let (container, atoms) = (&model.container, model.atoms() as f64);
         if !container.has_walls() {
             let hits = gas.collision_rate * span;
-            return f64::from(hits < FEW_HITS) * (1.0 - 1.0 / gas.compressibility) * 1.2 / hits.sqrt();
+            return f64::from(hits < FEW_HITS) * (1.0 - 1.0 / gas.compressibility).abs() * 1.2 / hits.sqrt();
         }
         // A heavy species may hardly have met the walls.
         let rare = |own: &Species| {
@@ -174,7 +173,23 @@ impl Evidence<'_> {
             finish(average.no_better_than(counting), |own| own.collision_rate, changes, 0.5 * heat_noise, theory)
         });
         let temperature = self.temperature(stretch, Reading::thermal_energy, changes.temperature, heat_noise);
+        let turning = (self.last.rotational_freedom > 0).then(|| {
+            let noise =
+                (2.0 / self.last.rotational_freedom as f64).sqrt() * unaveraged(stretch.relaxation.exchange, span);
+            self.temperature(stretch, Reading::rotational_thermal_energy, changes.temperature, noise.max(heat_noise))
+        });
+        let binding = self.now.features().contains(Features::WELLS).then(|| {
+            let blocks = stretch.levels(|now| now.well_energy / now.atoms as f64);
+            let theory = expected.map(|gas| Estimate::within(gas.well_energy, gas.well_error));
+            let ends = changes.well_energy.then(|| ends(&blocks)).flatten();
+            // Few pairs may have come and gone.
+            let noise =
+                self.now.deepest_well() / self.last.atoms as f64 * f64::from((tally.captures as f64) < FEW_HITS);
+            Some(Average { ends, is_too_short, ..Average::of_weighted(blocks)?.no_better_than(noise).beside(theory) })
+        });
         Averages {
+            rotational_temperature: turning.flatten(),
+            well_energy: binding.flatten(),
             compressibility: pressure_like(
                 |own| own.compressibility,
                 changes.compressibility,

@@ -10,6 +10,7 @@ use super::{
 use crate::{
     Engine, Scene,
     model::{Action, Atom, Features, Model, Reading},
+    statistics::Average,
     theory::{self, Equilibrium, Estimate, Theory},
 };
 
@@ -47,7 +48,18 @@ impl Evidence<'_> {
     /// The kT of the equilibrium that it is on its way to.
     pub fn goal(&self) -> Theory {
         let is_changed = self.past.changed.is_some_and(|time| time > self.stretch.first().time);
-        require(!is_changed, "the gas is changed while it is measured").and(self.stretch.baseline.kt())
+        require(!is_changed, "the gas is changed while it is measured")?;
+        let found = || Average::of_weighted(self.stretch.levels(Reading::thermal_energy)).map(|own| own.value);
+        self.stretch
+            .baseline
+            .kt()
+            .map(|kt| self.stretch.baseline.finds_its_temperature().then(found).flatten().unwrap_or(kt))
+    }
+
+    /// The temperature that theory expects of it.
+    pub fn expected_temperature(&self) -> Theory<Estimate> {
+        require(!self.stretch.baseline.finds_its_temperature(), "")?;
+        self.kt().map(|kt| self.exact(kt / self.scene.units.boltzmann()))
     }
 
     /// What the equation of state then says.
@@ -114,14 +126,16 @@ impl Evidence<'_> {
         self.only_actions(|_| false)
     }
 
-    /// Requires that the scene has no features but these.
+    /// Requires that the scene has no features but these, and rotation.
     pub fn only(&self, allowed: Features) -> Theory<()> {
         let (features, reasons) = (
-            self.model.features() - allowed,
+            self.model.features() - allowed - Features::ROTATION,
             [
                 (Features::GRAVITY, "there is gravity"),
                 (Features::MOVING_WALL, "a wall moves"),
                 (Features::THERMAL_WALL, "a wall is thermal"),
+                (Features::THERMOSTAT, "a thermostat acts"),
+                (Features::WELLS, "the atoms attract each other"),
                 (
                     Features::PARTITION | Features::PADDLE | Features::OBSTACLES | Features::TETHER,
                     "a partition, an obstacle or a tether is in the way",
@@ -130,6 +144,17 @@ impl Evidence<'_> {
             ],
         );
         reasons.into_iter().try_for_each(|(own, reason)| require(!features.intersects(own), reason))
+    }
+
+    pub fn rotation_starts_settled(&self) -> Theory<()> {
+        require(!self.scene.gives_rotational_temperature(), "flight and rotation do not start at one temperature")
+    }
+
+    pub fn hard_spheres(&self) -> Theory<()> {
+        require(
+            !self.model.features().intersects(Features::OF_ATOMS),
+            "it is for hard spheres that neither attract nor rotate",
+        )
     }
 
     /// Requires that the gas was given no velocity as a whole, which would count as heat.
@@ -146,6 +171,7 @@ impl Evidence<'_> {
                 || (own.thermal_energy() / self.first.thermal_energy() - 1.0).abs()
                     < 0.05 + 4.0 * (2.0 / own.freedom).sqrt()
         };
+        self.rotation_starts_settled()?;
         require(self.first.species.iter().all(is_alike), "the species do not start at one temperature")
     }
 }

@@ -11,11 +11,11 @@ use super::{
     require,
     samples::{Baseline, Sample},
     series::Series,
-    settling::{Past, wait_after},
+    settling::Past,
 };
 use crate::{
     Result, Scene, Simulation,
-    model::{Action, Corner, Features, Model, Reading},
+    model::{Corner, Features, Model, Reading},
     theory::{self, Departure, Profiles, Relaxation, Theory},
 };
 
@@ -43,6 +43,7 @@ pub(super) struct Live {
 pub struct Findings {
     /// The reading at which the averages begin, if the gas has settled.
     pub settled: Theory<Reading>,
+    #[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "only the window shows them"))]
     pub averages: Averages,
     /// The results of the scene's laws.
     pub figures: Vec<Figure>,
@@ -56,7 +57,7 @@ pub struct Findings {
 /// What the equation of state gives for a gas at this temperature that fills its box evenly, were it in equilibrium.
 pub fn state_pressure(model: &Model, kt: f64) -> Option<f64> {
     let is_fluid = model.packing() <= theory::densest_fluid(model.container.dimensions);
-    let applies = is_fluid && model.has_only(Features::THERMAL_WALL | Features::MOVING_WALL);
+    let applies = is_fluid && model.has_only(Features::CALM | Features::MOVING_WALL);
     applies.then(|| theory::equilibrium(model, kt).ok()).flatten().map(|gas| gas.pressure)
 }
 
@@ -88,10 +89,10 @@ impl Observer {
 
     /// Applies an action that is not the scene's. The scene's laws then no longer hold.
     #[cfg(feature = "viewer")]
-    pub async fn apply(&mut self, simulation: &mut Simulation, action: &Action) -> Result<()> {
+    pub async fn apply(&mut self, simulation: &mut Simulation, action: &crate::model::Action) -> Result<()> {
         simulation.apply(action).await?;
         let kt = self.samples.items.last().map_or(&self.start, |last| &last.reading).thermal_energy();
-        let ready = simulation.time() + wait_after(action, &Relaxation::new(simulation.model(), kt));
+        let ready = simulation.time() + super::settling::wait_after(action, &Relaxation::new(simulation.model(), kt));
         self.live = Live { touched: Some(simulation.time()), ready: ready.max(self.live.ready), ..Live::default() };
         (self.baseline, self.moments, self.record) = Default::default();
         Ok(())
@@ -176,7 +177,9 @@ impl Live {
             averages: evidence.averages(),
             figures,
             cooling_time: untouched.and_then(|()| evidence.cooling_time()),
-            is_adiabatic: is_closed && (ledger.work == 0.0 || untouched.is_err() || evidence.irreversibility().is_ok()),
+            is_adiabatic: is_closed
+                && !evidence.now.features().contains(Features::WELLS)
+                && (ledger.work == 0.0 || untouched.is_err() || evidence.irreversibility().is_ok()),
             profiles: evidence.steady_profiles(axis),
         }
     }

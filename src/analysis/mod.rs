@@ -4,6 +4,7 @@
 //! time in which that was steady, and hands this evidence to every average, law and measurement alike.
 
 mod averages;
+mod clusters;
 mod entropy;
 mod evidence;
 mod figure;

@@ -13,12 +13,15 @@ use crate::{
 /// The most times that a reading is taken after one action.
 const MAX_MOMENTS: usize = 4096;
 
+/// The shares of a run at which a boiling liquid is weighed.
+pub const WHILE_BOILING: [f64; 2] = [0.4, 0.72];
+
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Record {
     /// At time 0 and after each action.
     pub readings: Vec<Reading>,
     pub paths: BTreeMap<u32, Vec<Corner>>,
-    /// The atoms at time 0, and whenever a reversed gas should be back.
+    /// The atoms at time 0, whenever a reversed gas should be back, and while a liquid boils.
     pub snapshots: Vec<(f64, Vec<Atom>)>,
 }
 
@@ -31,6 +34,9 @@ impl Record {
         if scene.figures.contains(&Law::Reversal) {
             moments.extend(returns(scene, until).map(|(_, back)| (back, true)));
         }
+        if scene.figures.contains(&Law::Boiling) {
+            moments.extend(WHILE_BOILING.map(|share| (share * until, true)));
+        }
         moments.sort_by(|a, b| a.0.total_cmp(&b.0));
         moments
     }
@@ -41,6 +47,10 @@ impl Record {
         }
         self.readings.push(simulation.read().await?.slim());
         Ok(())
+    }
+
+    pub fn atoms_at(&self, time: f64) -> Option<&[Atom]> {
+        self.snapshots.iter().find(|own| own.0 == time).map(|own| &own.1[..])
     }
 
     pub fn needs_paths(scene: &Scene) -> bool {

@@ -56,9 +56,15 @@ impl Baseline {
         equilibrium_energy(&self.model, &self.first)
     }
 
+    /// Whether only a run can tell its temperature, since its wells give and take energy and no bath makes up for that.
+    pub fn finds_its_temperature(&self) -> bool {
+        self.model.features().contains(Features::WELLS) && !self.model.parts.has_bath()
+    }
+
     /// The time between the samples of a run that ends at `end`, if there are to be at most so many.
     pub fn step(&self, scene: &Scene, end: f64, most: Option<usize>) -> f64 {
-        let is_steady = self.model.features().is_empty() && scene.actions().is_empty() && scene.figures.is_empty();
+        let is_steady =
+            self.model.has_only(Features::ROTATION) && scene.actions().is_empty() && scene.figures.is_empty();
         // A run that finds its own warm-up may discard half of them.
         let few = BLOCKS * if scene.warm_up().is_none() && most.is_none() { 2 } else { 1 }
             / if self.model.atoms() >= LARGE { 2 } else { 1 };
@@ -72,7 +78,8 @@ impl Baseline {
         let (kt, reading) = (self.kt(), simulation.read().await?);
         let usual = Some(kt.unwrap_or(self.first.thermal_energy())).filter(|usual| usual.is_normal()).unwrap_or(1.0);
         let own = usual * (reading.thermal_energy() / usual).log2().round().exp2();
-        let bins = if (is_disturbed || kt.is_err()) && own.is_normal() { own } else { usual };
+        let bins =
+            if (is_disturbed || kt.is_err() || self.finds_its_temperature()) && own.is_normal() { own } else { usual };
         if bins == simulation.histogram_energy() {
             return Ok(Sample { reading, bins });
         }
@@ -83,11 +90,11 @@ impl Baseline {
 
 /// The kT of the equilibrium that a gas comes to if it is left alone, or why it comes to none.
 pub fn equilibrium_energy(model: &Model, now: &Reading) -> Theory {
-    let kt = model.parts.baths().next().unwrap_or(now.thermal_energy());
+    let kt = model.parts.baths().next().unwrap_or(now.shared_thermal_energy());
     let drift: f64 = model.container.periodic_axes().map(|axis| now.momentum[axis].powi(2)).sum();
     let drifts =
         !model.parts.has_thermal_wall() && drift / (2.0 * model.total(|kind| kind.mass)) > 1e-4 * now.kinetic_energy;
-    require(model.has_only(Features::THERMAL_WALL), "forces, losses, partitions or moving walls act on the gas")?;
+    require(model.has_only(Features::CALM), "forces, losses, partitions or moving walls act on the gas")?;
     require(now.kinetic_energy > 0.0, "the atoms are at rest")?;
     require(model.parts.baths().all(|bath| bath == kt), "the walls are not at one temperature")?;
     require(!drifts, "the whole gas drifts along a periodic axis").map(|()| kt)

@@ -32,7 +32,7 @@ pub(super) struct Past {
 pub(super) fn wait_after(action: &Action, relaxation: &Relaxation) -> f64 {
     relaxation.wait(match action {
         Action::Reverse | Action::Remove { .. } | Action::Nudge { .. } => Departure::default(),
-        Action::Temperature { .. } | Action::Heat { .. } => {
+        Action::Temperature { .. } | Action::Heat { .. } | Action::Thermostat(_) => {
             Departure { walls: Departure::ANY.walls, ..Departure::default() }
         }
         _ => Departure::ANY,
@@ -57,6 +57,7 @@ pub(super) struct Changes {
     pub temperature: bool,
     pub compressibility: bool,
     pub collision_rate: bool,
+    pub well_energy: bool,
 }
 
 impl Stretch<'_> {
@@ -64,13 +65,14 @@ impl Stretch<'_> {
         let (first, last, temperatures) = (self.first(), self.last(), self.levels(Reading::thermal_energy));
         let (tally, enough) = (last.tally.since(&first.tally), 10 * temperatures.len() as u64);
         let pushes = if last.container.has_walls() { tally.surface_collisions() } else { tally.pair_collisions };
-        // A thermal wall lets the temperature wander, by no more than a known amount.
+        // A bath, rotation and wells let the temperature wander, by no more than a known amount.
         let wanders_off = |mean: Average| {
             let is_off = |now: &Reading| (now.thermal_energy() / mean.value).ln().abs() > errors * self.thermal_noise();
             is_off(first) || is_off(last)
         };
         Changes {
-            temperature: match self.model().parts.has_thermal_wall() {
+            well_energy: tally.captures >= enough && is_changing(&self.levels(|now| now.well_energy), errors),
+            temperature: match self.thermal_noise() > 0.0 {
                 true => Average::of_weighted(temperatures).is_some_and(wanders_off),
                 false => is_changing(&temperatures, errors),
             },
@@ -94,10 +96,17 @@ impl Stretch<'_> {
         };
         let mut species = (0..self.last().species.len()).filter_map(|species| self.relative_temperature(species));
         require(species.all(is_near), "the species are not yet at one temperature")?;
+        let noise = (2.0 / self.last().rotational_freedom as f64).sqrt()
+            * theory::unaveraged(self.relaxation.exchange, self.span());
+        let rotation = Average::of_weighted(self.levels(|now| now.rotational_thermal_energy() / now.thermal_energy()));
+        require(
+            rotation.is_none_or(|own| is_near(own.no_better_than(1.3 * noise))),
+            "flight and rotation are not yet at one temperature",
+        )?;
         let relative = Average::of_weighted(self.levels(|now| now.thermal_energy() / bath));
         require(
             relative.is_none_or(|own| is_near(own.no_better_than(self.slow_thermal_noise()))),
-            "the gas is not yet at the temperature of its walls",
+            "the gas is not yet at the temperature of its walls, or its thermostat",
         )
     }
 
@@ -118,9 +127,9 @@ impl Stretch<'_> {
         self.has_melted(past).and_then(|()| self.one_temperature(errors))?;
         let is_ready = from >= past.ready || self.span() > DILUTED * (past.ready - past.changed.unwrap_or(0.0));
         require(is_ready, "the gas has had too little time to forget its start, or its last change")?;
-        let Changes { temperature, compressibility, collision_rate } = self.changes_by(errors);
+        let Changes { temperature, compressibility, collision_rate, well_energy } = self.changes_by(errors);
         require(
-            !(temperature || compressibility || collision_rate),
+            !(temperature || compressibility || collision_rate || well_energy),
             "the gas is still changing, or wanders too slowly for so short a run",
         )
     }

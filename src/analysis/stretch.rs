@@ -64,9 +64,12 @@ impl<'a> Stretch<'a> {
         self.means(|from, to| 0.5 * (quantity(&from.reading) + quantity(&to.reading)))
     }
 
-    /// The standard deviation of the temperature at one moment, as a fraction of it, where a wall is thermal.
+    /// The standard deviation of the temperature at one moment, as a fraction of it.
     pub fn thermal_noise(&self) -> f64 {
-        f64::from(self.model().parts.has_thermal_wall()) * (2.0 / self.model().freedom() as f64).sqrt()
+        let (model, rotation) = (self.model(), self.model().rotational_freedom() as f64);
+        let (flight, is_open) =
+            (model.freedom() as f64, model.parts.has_bath() || self.baseline.finds_its_temperature());
+        (2.0 / flight * if is_open { 1.0 } else { rotation / (flight + rotation) }).sqrt().max(0.0)
     }
 
     /// What is left of that in the mean temperature, where the run is too short for its blocks to show it.

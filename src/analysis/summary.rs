@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     Engine, Error, Gpu, Scene, Simulation, grid,
-    model::{Atom, Ledger, Model, Reading, SIDES, Tally},
+    model::{Atom, Features, Ledger, Model, Reading, SIDES, Tally},
     scene::Measurement,
     statistics::{Average, Column, SpeedHistogram, Table},
     units::{Quantity, Units},
@@ -46,6 +46,10 @@ pub struct Summary {
     pub stopped: Option<Stop>,
     /// Between two atoms.
     pub pair_collisions: u64,
+    /// Captures, releases and bounces at the edges of wells.
+    pub edge_events: u64,
+    /// The pairs within each other's wells, at the end.
+    pub bound_pairs: u64,
     /// On walls, partitions, paddles and obstacles.
     pub wall_collisions: u64,
     /// Hits whose rebound the guard against inelastic collapse raised.
@@ -58,6 +62,10 @@ pub struct Summary {
     pub compressibility: Option<Average>,
     /// Pair collisions per unit of simulated time.
     pub collision_rate: Option<Average>,
+    /// From the energy of rotation, if molecules rotate. `temperature` is that of flight.
+    pub rotational_temperature: Option<Average>,
+    /// The energy of attraction for each atom, if atoms attract.
+    pub well_energy: Option<Average>,
     /// For each species.
     pub species: Vec<SpeciesSummary>,
     /// For each chamber. A box with no partitions is one.
@@ -77,8 +85,10 @@ pub struct Summary {
     pub walls: Vec<WallSummary>,
     /// The relative change of energy since time 0 that the ledger does not account for.
     pub energy_drift: f64,
-    /// At the end.
+    /// Of flight, at the end.
     pub kinetic_energy: f64,
+    /// At the end.
+    pub rotational_energy: f64,
     /// In gravity, at the end.
     pub potential_energy: f64,
     /// At the end, along each axis.
@@ -142,14 +152,19 @@ pub struct BallState {
 }
 
 impl Summary {
-    /// The four averages: each one's key, its name in words, its quantity, and itself if the run has it.
-    pub fn averages(&self) -> [(&'static str, &'static str, Quantity, Option<Average>); 4] {
-        [
+    /// The averages: each one's key, its name in words, its quantity, and itself if the run has it.
+    pub fn averages(&self) -> Vec<(&'static str, &'static str, Quantity, Option<Average>)> {
+        let of_real_gases = [
+            ("rotational_temperature", "temperature of rotation", Quantity::Temperature, self.rotational_temperature),
+            ("well_energy", "well energy of an atom", Quantity::Energy, self.well_energy),
+        ];
+        let of_all = [
             ("temperature", "temperature", Quantity::Temperature, self.temperature),
             ("pressure", "pressure", Quantity::pressure(self.momentum.len()), self.pressure),
             ("compressibility", "PV/NkT", Quantity::Number, self.compressibility),
             ("collision_rate", "collision rate", Quantity::Rate, self.collision_rate),
-        ]
+        ];
+        of_all.into_iter().chain(of_real_gases.into_iter().filter(|own| own.3.is_some())).collect()
     }
 
     /// `rebinned` is the last sample, with its speeds binned by its own temperature.
@@ -188,6 +203,11 @@ impl Summary {
             pressure: found.pressure,
             compressibility: found.compressibility,
             collision_rate: found.collision_rate,
+            rotational_temperature: found.rotational_temperature,
+            well_energy: found.well_energy,
+            edge_events: tally.edge_events(),
+            bound_pairs: last.bound_pairs,
+            rotational_energy: last.rotational_energy,
             species: found.species,
             chambers: found.chambers,
             figures: evidence.laws(),
@@ -226,10 +246,13 @@ fn by_table<S: serde::Serializer>(tables: &[Table], serializer: S) -> std::resul
 /// For each species, the speeds at moments that are far enough apart to be independent, back from the last.
 fn speeds(scene: &Scene, stretch: Stretch, kt: f64) -> Vec<SpeedHistogram> {
     let histogram = |species: usize| {
-        let mut histogram = SpeedHistogram::new(stretch.model(), species, scene.species_name(species), kt, Some(kt));
+        let bins = stretch.all[stretch.all.len() - 1].bins;
+        let mut histogram = SpeedHistogram::new(stretch.model(), species, scene.species_name(species), bins, Some(kt));
         let mut next = f64::INFINITY;
         for sample in stretch.all[usize::from(stretch.all.len() > 1)..].iter().rev() {
-            if let (true, Some(moment)) = (sample.reading.time <= next, sample.reading.speeds.get(species)) {
+            if let (true, Some(moment)) =
+                (sample.reading.time <= next && sample.bins == bins, sample.reading.speeds.get(species))
+            {
                 histogram.add(moment);
                 next = sample.reading.time - 0.999 * stretch.baseline.memories[species];
             }
@@ -294,6 +317,19 @@ fn series(scene: &Scene, samples: Stretch) -> Table {
     let species = (0..samples.model().species())
         .filter(|_| samples.model().species() > 1 && !scene.is_mechanics())
         .map(of_species);
+    let rotation = [
+        now("rotational_energy", Energy, &|reading| reading.rotational_energy),
+        now("rotational_temperature", Temperature, &|reading| {
+            reading.rotational_thermal_energy() / scene.units.boltzmann()
+        }),
+    ];
+    let wells = [
+        now("well_energy", Energy, &|reading| reading.well_energy / reading.atoms as f64),
+        now("bound_pairs", Number, &|reading| reading.bound_pairs as f64),
+    ];
+    let has = |feature| scene.model().features().contains(feature);
+    let real = (rotation.into_iter().filter(|_| has(Features::ROTATION)))
+        .chain(wells.into_iter().filter(|_| has(Features::WELLS)));
     let time = [now("time", Time, &|reading| reading.time)];
     Table {
         name: "series",
@@ -302,6 +338,7 @@ fn series(scene: &Scene, samples: Stretch) -> Table {
             .chain(of_gas.into_iter().filter(|_| !scene.is_mechanics()))
             .chain(totals)
             .chain(species)
+            .chain(real)
             .collect(),
     }
 }

@@ -44,7 +44,7 @@ pub struct Row {
     pub atoms: usize,
     /// The share of the box that they fill.
     pub packing: f64,
-    /// Pair collisions for each second of wall-clock time.
+    /// Pair collisions for each second of wall-clock time. Events at the edges of wells count too.
     pub collisions_per_second: f64,
     /// The engine's own memory, on the host or on the device.
     pub bytes_per_atom: f64,
@@ -87,10 +87,12 @@ pub fn plain_gas(atoms: u64, packing: f64, dimensions: usize) -> Result<Scene> {
 
 /// Gases that each differ from the plain one in one way, with their names.
 pub fn variants(atoms: u64) -> Result<Vec<(String, Scene)>> {
-    let variants: [(_, &[_]); 4] = [
+    let variants: [(_, &[_]); 6] = [
         ("walls", &["box.packing=0.02", "box.boundary=walls"]),
         ("disks", &["box.packing=0.4", "box.dimensions=2"]),
         ("mixture", &["box.packing=0.2", "gas.1={count=250,mass=4,radius=0.75,temperature=1}"]),
+        ("rotation", &["gas.0.rotates=true"]),
+        ("wells", &["box.packing=0.35", "gas.0.well_depth=0.9"]),
         ("gravity", &["box.packing=0.02", "box.boundary=walls", "box.gravity=[0,-0.04,0]", "run.until=1e6"]),
     ];
     variants.into_iter().map(|(name, settings)| Ok((name.into(), gas(atoms, settings)?))).collect()
@@ -116,8 +118,8 @@ async fn seconds(mut task: impl AsyncFnMut() -> Result<()>) -> Result<f64> {
 }
 
 /// Seconds to draw every atom at 1080p, as the window would with nothing cut away. `None` if they are too many.
-async fn drawing(gpu: &Gpu, simulation: &Simulation) -> Result<Option<f64>> {
-    let model = simulation.model();
+async fn drawing(gpu: &Gpu, simulation: &mut Simulation) -> Result<Option<f64>> {
+    let model = &simulation.model().clone();
     if (model.atoms() * size_of::<Sprite>()) as u64 > gpu.largest_buffer() {
         return Ok(None);
     }
@@ -169,7 +171,11 @@ pub async fn time(name: &str, scene: &Scene, engine: Engine, gpu: Option<&Gpu>, 
     let from = simulation.read().await?;
     let clock = Instant::now();
     // A scene that unfolds may not make sense past its end.
-    let end = if model.features().is_empty() && scene.actions().is_empty() { 1e12 * flight } else { scene.until() };
+    let end = if model.has_only(crate::model::Features::CALM) && scene.actions().is_empty() {
+        1e12 * flight
+    } else {
+        scene.until()
+    };
     simulation.advance_within(end, duration).await?;
     let elapsed = clock.elapsed().as_secs_f64();
     let to = simulation.read().await?;
@@ -199,13 +205,13 @@ pub async fn time(name: &str, scene: &Scene, engine: Engine, gpu: Option<&Gpu>, 
         is_auto: auto_takes_gpu == simulation.gpu().is_some(),
         atoms: model.atoms(),
         packing: model.packing(),
-        collisions_per_second: (to.tally.pair_collisions - from.tally.pair_collisions) as f64 / elapsed,
+        collisions_per_second: to.tally.since(&from.tally).pair_events() as f64 / elapsed,
         bytes_per_atom: simulation.bytes() as f64 / model.atoms() as f64,
         start_up,
         reading: seconds(async || simulation.read().await.map(drop)).await?,
         fetching: seconds(async || simulation.atoms().await.map(drop)).await?,
         drawing: match gpu {
-            Some(gpu) => drawing(gpu, &simulation).await?,
+            Some(gpu) => drawing(gpu, &mut simulation).await?,
             None => None,
         },
         warm_up_collisions_per_atom: warm_up,

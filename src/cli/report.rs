@@ -221,12 +221,17 @@ pub fn summary(scene: &Scene, summary: &Summary) -> String {
     let mut table = Table::new("<<");
     table.row(["pair collisions".into(), grouped(summary.pair_collisions)]);
     table.row(["wall collisions".into(), grouped(summary.wall_collisions)]);
+    if summary.well_energy.is_some() {
+        table.row(["events at well edges".into(), grouped(summary.edge_events)]);
+        table.row(["bound pairs".into(), grouped(summary.bound_pairs)]);
+    }
     table.row(["kinetic energy".into(), units.show(summary.kinetic_energy, Quantity::Energy)]);
     if scene.is_mechanics() {
         table.row(["momentum".into(), vector(&summary.momentum, Quantity::Momentum)]);
     }
     let Ledger { work, heat, dissipated } = summary.ledger;
     let energies = [
+        ("rotational energy", summary.rotational_energy),
         ("potential energy", summary.potential_energy),
         ("work done on the atoms", work),
         ("heat given to them", heat),

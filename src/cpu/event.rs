@@ -9,9 +9,9 @@ use crate::{
 };
 
 pub enum Event {
-    /// It passes into the next cell.
+    /// It passes into the next cell; or if it has a list of neighbours, too far from its anchor.
     Crossing(Face),
-    /// It hits this atom.
+    /// It hits this atom, or the edge of the well between them.
     Collision(usize),
     Bounce(Surface),
     /// What it was to hit has been turned aside, or has vanished.

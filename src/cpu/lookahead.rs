@@ -21,6 +21,10 @@ impl CpuEngine {
             if let Some(i) = coming(4) {
                 self.prefetch_atom(i);
             }
+            if let Some(lists) = &self.lists {
+                coming(2).into_iter().for_each(|i| prefetch(lists.of(i), 0));
+                continue;
+            }
             let event = |links: usize| {
                 let i = coming(links)?;
                 Some(match self.forecasts[i] {
@@ -57,5 +61,8 @@ impl CpuEngine {
         self.grid.prefetch_atom(i);
         self.queue.prefetch(i);
         prefetch(&self.forecasts, i);
+        if !self.spins.is_empty() {
+            prefetch(&self.spins, i);
+        }
     }
 }

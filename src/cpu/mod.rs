@@ -5,9 +5,11 @@
 //!
 //! Methods take `PARTS`, which is false for a plain gas. Gravity and special surfaces then cost it nothing.
 
+mod bonds;
 mod collide;
 mod event;
 mod jam;
+mod kick;
 mod lookahead;
 mod pairs;
 mod queue;
@@ -17,13 +19,15 @@ mod surfaces;
 
 use fearless_simd::{Level, Simd, dispatch};
 use glam::DVec3;
+use rand::RngExt;
 
 use crate::{
     Error, Result,
     flight::Flight,
-    grid::{Barriers, Face, Grid, Nearby, Site},
-    model::{Corner, Halt, Model, Random, Segment, Tally, Track},
+    grid::{Barriers, Face, Grid, Lists, MOST_LISTED, Nearby, SKIN, Site},
+    model::{Corner, Features, Halt, Model, Random, Segment, Tally, Track},
 };
+use bonds::Bonds;
 use event::{Event, Forecast, Partner};
 use queue::Queue;
 pub use saved::Saved;
@@ -31,6 +35,8 @@ use surfaces::Surface;
 
 /// Atoms in a cell, in a thin gas. Fewer mean more crossings, and more mean more neighbours to test at each.
 const OCCUPANCY: f64 = 0.5;
+/// Atoms that attract have lists of their neighbours from this packing on, where they are.
+const LISTED_PACKING: f64 = 0.1;
 /// Events between two looks at the wall clock.
 const STRIDE: u64 = 1024;
 
@@ -42,7 +48,14 @@ pub struct CpuEngine {
     speed_limit: f64,
     rng: Random,
     grid: Grid,
+    lists: Option<Lists>,
     barriers: Barriers,
+    /// `None` unless atoms attract.
+    bonds: Option<Bonds>,
+    /// The rotational energy of each atom, if any rotate.
+    pub spins: Vec<f64>,
+    /// Their angles in the last picture, in 65,536ths of a half turn.
+    angles: Vec<u16>,
     /// Whether the virial is also booked by species.
     splits_virial: bool,
     /// One for each atom, while they are tracked.
@@ -75,13 +88,21 @@ impl CpuEngine {
     pub fn new(segment: &Segment) -> Self {
         let Segment { model, atoms, time, .. } = *segment;
         let idle = Forecast { hit_time: 0.0, partner: Partner::Atom { id: 0, turns: 0 }, exit: None, has_trail: false };
+        let packing = model.packing() * segment.crowding.factor * model.container.volume() / segment.frame.volume();
+        let is_listed = model.widest_range() > 1.0 && packing > LISTED_PACKING && atoms.len() < MOST_LISTED;
+        let range = model.widest_range() + if is_listed { SKIN } else { 0.0 };
+        let grid = Grid::within(segment.frame, model, atoms, OCCUPANCY, segment.crowding, range);
         let mut engine = Self {
             model: model.clone(),
             began: time,
-            has_parts: !model.features().is_empty(),
+            has_parts: !model.has_only(Features::ROTATION | Features::THERMOSTAT),
             speed_limit: segment.speed_limit,
             rng: Random::new(segment.seed),
-            grid: Grid::within(segment.frame, model, atoms, OCCUPANCY, segment.crowding),
+            bonds: model.wells().map(|wells| Bonds::new(wells, &grid, &segment.inner.on_edge)),
+            spins: segment.inner.spins.clone(),
+            angles: Vec::new(),
+            lists: is_listed.then(|| Lists::new(&grid)),
+            grid,
             barriers: Barriers::new(model),
             splits_virial: model.species() > 1 && !model.container.has_walls(),
             tracks: Vec::new(),
@@ -101,7 +122,7 @@ impl CpuEngine {
             corners: None,
         };
         engine.set_trails(segment.trails);
-        engine.begin_epoch();
+        engine.begin_epoch(time);
         engine
     }
 
@@ -115,7 +136,12 @@ impl CpuEngine {
     }
 
     pub fn bytes(&self) -> usize {
-        self.grid.bytes() + size_of_val(&*self.forecasts) + self.queue.bytes()
+        self.lists.as_ref().map_or(0, Lists::bytes)
+            + self.bonds.as_ref().map_or(0, Bonds::bytes)
+            + size_of_val(&*self.spins)
+            + self.grid.bytes()
+            + size_of_val(&*self.forecasts)
+            + self.queue.bytes()
     }
 
     /// Runs up to time `until`, or stops short of it as `halt` says, or when two balls stick.
@@ -164,7 +190,13 @@ impl CpuEngine {
     fn handle_event<const PARTS: bool>(&mut self, simd: impl Simd, i: usize) {
         let exit = self.forecasts[i].exit;
         match self.forecasts[i].event(&self.grid, &self.model.parts) {
-            Event::Crossing(face) => self.grid.cross(i, face),
+            Event::Crossing(face) => match self.lists.as_mut().filter(|_| PARTS) {
+                Some(lists) => {
+                    let here = Self::flight::<PARTS>(self.model.parts.gravity, &self.grid.sites[i], self.now).position;
+                    lists.renew(&mut self.grid, i, here, &mut self.nearby);
+                }
+                None => self.grid.cross(i, face),
+            },
             Event::Collision(j) => {
                 self.hit_pair::<PARTS>(i, j);
                 let time = self.predict::<PARTS>(simd, j, None);
@@ -204,14 +236,23 @@ impl CpuEngine {
             };
             (forecast.hit_time, forecast.partner) = (now + wait.max(0.0), Partner::Surface(surface));
         }
-        grid.list(simd, i, entered, &mut self.nearby);
+        let lists = self.lists.as_ref().filter(|_| PARTS);
+        match lists {
+            Some(lists) => self.nearby.take(lists.of(i)),
+            None => grid.list(simd, i, entered, &mut self.nearby),
+        }
         if self.forecasts.len() >= lookahead::FROM_ATOMS {
             // The test of four is so long that the processor would otherwise wait for each four in turn.
             grid.prefetch_listed(i, &mut self.nearby);
         }
-        let (wait, j) = match self.nearby.crosses_seam {
-            true => pairs::first_hit::<PARTS, true, _>(simd, grid, self.nearby.fours(i), &me, radius, now, noise),
-            false => pairs::first_hit::<PARTS, false, _>(simd, grid, self.nearby.fours(i), &me, radius, now, noise),
+        let (own, seams) =
+            (pairs::Me { place: i, flight: me, radius, bonds: self.bonds.as_ref() }, self.nearby.crosses_seam);
+        let fours = self.nearby.fours(i);
+        let (wait, j) = match (seams, PARTS && own.bonds.is_some()) {
+            (true, false) => pairs::first_hit::<PARTS, true, false, _>(simd, grid, fours, &own, now, noise),
+            (false, false) => pairs::first_hit::<PARTS, false, false, _>(simd, grid, fours, &own, now, noise),
+            (true, true) => pairs::first_hit::<PARTS, true, true, _>(simd, grid, fours, &own, now, noise),
+            (false, true) => pairs::first_hit::<PARTS, false, true, _>(simd, grid, fours, &own, now, noise),
         };
         let partner = Partner::Atom { id: j, turns: grid.sites[j as usize].turns };
         (forecast.hit_time, forecast.partner) = std::hint::select_unpredictable(
@@ -219,7 +260,11 @@ impl CpuEngine {
             (now + wait, partner),
             (forecast.hit_time, forecast.partner),
         );
-        let (wait, face) = if PARTS && gravity != DVec3::ZERO { grid.falling_exit(i, &me) } else { grid.exit(i, &me) };
+        let (wait, face) = match lists {
+            Some(lists) => (lists.wait(i, &me, radius), 0),
+            None if PARTS && gravity != DVec3::ZERO => grid.falling_exit(i, &me),
+            None => grid.exit(i, &me),
+        };
         forecast.exit = (now + wait < forecast.hit_time).then_some(face);
         self.forecasts[i] = forecast;
         (now + wait).min(forecast.hit_time).max(now)
@@ -228,21 +273,41 @@ impl CpuEngine {
     fn hit_surface<const PARTS: bool>(&mut self, i: usize, surface: Surface) {
         let (flight, kind) = (self.flight_now::<PARTS>(i), self.model.kinds[self.grid.sites[i].kind as usize]);
         let velocity = surfaces::bounce(&mut self.model, surface, flight, kind, &mut self.rng.0, &mut self.tally);
+        if let (true, Surface::Flat { surface: side @ ..6, .. }) = (PARTS && kind.rotates, surface)
+            && let Some(kt) = self.model.parts.walls[usize::from(side)].thermal_energy
+        {
+            let spin = self.model.random_spin(kt, &mut self.rng.0);
+            let gain = spin - std::mem::replace(&mut self.spins[i], spin);
+            self.tally.wall_heat[usize::from(side)] += gain;
+            self.tally.ledger.heat += gain;
+        }
         self.turn(i, Flight { velocity, ..flight });
     }
 
     #[inline(always)]
     fn hit_pair<const PARTS: bool>(&mut self, i: usize, j: usize) {
         let [a, b] = [i, j].map(|k| self.flight_now::<PARTS>(k));
+        let r = self.grid.container.separation(a.position, b.position);
+        let at_edge = if PARTS && self.bonds.is_some() { self.meet_edge([i, j], r, [a, b]) } else { None };
         let kinds = [i, j].map(|k| &self.model.kinds[self.grid.sites[k].kind as usize]);
-        self.tally.pair_collisions += 1;
+        self.tally.pair_collisions += u64::from(at_edge.is_none());
         if PARTS && kinds.iter().all(|kind| kind.is_ball) && kinds.iter().any(|kind| kind.sticky) {
             self.stuck = Some([i, j]);
             return;
         }
-        let r = self.grid.container.separation(a.position, b.position);
         let masses = kinds.map(|kind| kind.mass);
-        let velocities = collide::bounce(r, [a.velocity, b.velocity], masses, &self.model.parts, &mut self.tally);
+        let exchange = (kinds[0].rotates || kinds[1].rotates).then_some(|mut energy| {
+            let (random, dimensions) = (self.rng.0.random::<u64>(), self.model.container.dimensions);
+            for (k, place) in [i, j].into_iter().enumerate().filter(|own| kinds[own.0].rotates) {
+                energy =
+                    collide::share_with_rotor(energy, &mut self.spins[place], dimensions, (random >> (32 * k)) as u32);
+            }
+            energy
+        });
+        let velocities = match at_edge {
+            Some(velocities) => velocities,
+            None => collide::bounce(r, [a.velocity, b.velocity], masses, &self.model.parts, &mut self.tally, exchange),
+        };
         let virial = || masses[0] * (a.velocity - velocities[0]).dot(r);
         if self.wants_stress {
             crate::model::add_outer(&mut self.tally.virial_tensor, r, virial() / r.length_squared());
@@ -271,17 +336,17 @@ impl CpuEngine {
 
     fn end_epoch(&mut self, last: usize) -> Result<()> {
         self.watch_for_jam(last)?;
-        self.begin_epoch();
+        self.begin_epoch(self.epoch + self.now);
         Ok(())
     }
 
-    /// Brings every atom up to now, sets the clock back to 0 and predicts afresh.
-    fn begin_epoch(&mut self) {
+    /// Brings every atom up to now, which is this `time`, sets the clock back to 0 and predicts afresh.
+    fn begin_epoch(&mut self, time: f64) {
         for site in &mut self.grid.sites {
             let Flight { position, velocity, .. } = Self::flight::<true>(self.model.parts.gravity, site, self.now);
             (site.position, site.velocity, site.since) = (position, velocity, 0.0);
         }
-        (self.epoch, self.now, self.events) = (self.epoch + self.now, 0.0, 0);
+        (self.epoch, self.now, self.events) = (time, 0.0, 0);
         self.noise = 8.0 * f64::EPSILON * self.top_speed().max(1e3 * self.model.parts.rest_speed);
         let mut times = Vec::with_capacity(self.forecasts.len() + 64);
         dispatch!(Level::new(), simd => for i in 0..self.forecasts.len() {
@@ -293,7 +358,7 @@ impl CpuEngine {
         self.queue = Queue::new(times);
     }
 
-    fn top_speed(&self) -> f64 {
+    pub fn top_speed(&self) -> f64 {
         self.grid.sites.iter().map(|site| site.velocity.length_squared()).fold(0.0, f64::max).sqrt()
     }
 }

@@ -2,20 +2,31 @@
 
 use fearless_simd::{f64x2, f64x4, prelude::*, u64x4};
 
-use crate::{flight::Flight, grid::Grid};
+use super::bonds::Bonds;
+use crate::{flight::Flight, grid::Grid, model::EDGE};
 
-/// How long until an atom, which is at `me` at time `now`, first touches one of these, and which.
+/// A bound pair meets the edge of its well at this angle at the least, squared. Along it, the hits would never end.
+const GLANCING: f64 = 1e-10;
+
+/// The atom whose neighbours are tested.
+pub struct Me<'a> {
+    pub place: usize,
+    pub flight: Flight,
+    pub radius: f64,
+    pub bonds: Option<&'a Bonds>,
+}
+
+/// How long from time `now` until an atom first touches one of these, or meets the edge of its well; and which.
 /// The wait is infinite if it never does.
 ///
 /// `noise` is the rounding error of a velocity. An approach within it cannot be undone by a bounce,
 /// which would then repeat for ever.
 #[inline(always)]
-pub fn first_hit<const FALLS: bool, const SEAMS: bool, S: Simd>(
+pub fn first_hit<const FALLS: bool, const SEAMS: bool, const WELLS: bool, S: Simd>(
     simd: S,
     grid: &Grid,
     (atoms, images): (&[[u32; 4]], &[[u32; 4]]),
-    me: &Flight,
-    radius: f64,
+    &Me { place, flight: ref me, radius, bonds }: &Me,
     now: f64,
     noise: f64,
 ) -> (f64, u32) {
@@ -74,17 +85,43 @@ pub fn first_hit<const FALLS: bool, const SEAMS: bool, S: Simd>(
                 velocity += flown * me.acceleration[axis];
             }
             // All atoms fall alike, so relative to each other they fly straight.
-            let mut place = [x, y, z][axis];
+            let mut there = [x, y, z][axis];
             if SEAMS {
-                place += f64x4::load_array(simd, lanes!(k => grid.shift(images[k])[axis]));
+                there += f64x4::load_array(simd, lanes!(k => grid.shift(images[k])[axis]));
             }
-            let r = place + mean_velocity * flown - me.position[axis];
+            let r = there + mean_velocity * flown - me.position[axis];
             let v = velocity - me.velocity[axis];
             (rr, rv, vv) = if axis == 0 { (rr + r * r, r * v, v * v) } else { (rr + r * r, rv + r * v, vv + v * v) };
         }
-        let discriminant = rv * rv - vv * rr;
-        let wait = (rr / (discriminant.abs().sqrt() - rv)).max(zero);
-        let sooner = rv.simd_lt(-noise * contact) & discriminant.simd_gt(zero) & wait.simd_lt(soonest);
+        let is_closing = rv.simd_lt(-noise * contact);
+        let (wait, comes) = if let (true, Some(bonds)) = (WELLS, bonds) {
+            let range = match grid.radii[..] {
+                [_] => f64x4::splat(simd, bonds.wells.widest),
+                _ => f64x4::load_array(
+                    simd,
+                    lanes!(k => bonds.wells.between(grid.sites[place].kind, sites[k].kind).range),
+                ),
+            };
+            let edge = (range * contact) * (range * contact);
+            let beyond = rr + contact * contact - edge;
+            let (mut side, mut unsure) = (beyond, beyond.abs().simd_lt(2.0 * EDGE * edge).to_bitmask());
+            while unsure != 0 {
+                let k = unsure.trailing_zeros() as usize % 4;
+                let known = f64x4::splat(simd, if bonds.holds(place, four[k] as usize) { -1.0 } else { 1.0 });
+                side = f64x4::load_array(simd, [0.0, 1.0, 2.0, 3.0]).simd_eq(k as f64).select(known, side);
+                unsure &= unsure - 1;
+            }
+            let is_bound = side.simd_lt(zero);
+            let gap = is_bound.select(rr, beyond);
+            let discriminant = rv * rv - vv * gap;
+            let meets = is_closing & discriminant.simd_gt(zero);
+            let root = meets.select(discriminant, (rv * rv - vv * beyond).max(GLANCING * vv * edge)).sqrt() - rv;
+            ((meets.select(gap, root) / meets.select(root, vv)).max(zero), meets | (is_bound & vv.simd_gt(zero)))
+        } else {
+            let discriminant = rv * rv - vv * rr;
+            ((rr / (discriminant.abs().sqrt() - rv)).max(zero), is_closing & discriminant.simd_gt(zero))
+        };
+        let sooner = comes & wait.simd_lt(soonest);
         soonest = sooner.select(wait, soonest);
         partners = sooner.select(u64x4::load_array(simd, lanes!(k => four[k].into())), partners);
     }

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::CpuEngine;
-use crate::model::{Atom, BIN_WIDTH, CHAMBERS, Chamber, Group, Model, Reading, SPEED_BINS, add_outer};
+use crate::model::{Atom, BIN_WIDTH, CHAMBERS, Chamber, Group, Model, Reading, SPEED_BINS, Sprite, add_outer};
 
 impl CpuEngine {
     /// The totals, with speeds binned by the thermal energy `kt`.
@@ -11,6 +11,7 @@ impl CpuEngine {
         let Model { container, kinds, parts } = &self.model;
         let speeds = vec![[0; SPEED_BINS]; self.model.species()];
         let mut reading = Reading { time: self.time, tally: self.tally, speeds, ..Reading::default() };
+        reading.rotational_energy = self.spins.iter().fold(0.0, |sum, spin| sum + spin);
         reading.species = vec![Group::default(); reading.speeds.len()];
         reading.chambers = vec![Chamber::default(); parts.partitions().next().map_or(0, |_| CHAMBERS)];
         let (per_kt, middle) = (1.0 / (kt * BIN_WIDTH * BIN_WIDTH), container.origin + 0.5 * container.size);
@@ -43,10 +44,33 @@ impl CpuEngine {
         reading
     }
 
+    /// The atoms in lengths of `unit`, once each molecule has made `turning` × √(E/m)/r half turns.
+    pub fn sprites(&mut self, unit: f64, top_speed: f64, turning: f64) -> Vec<Sprite> {
+        self.angles.resize(self.spins.len(), 0);
+        for ((angle, spin), site) in self.angles.iter_mut().zip(&self.spins).zip(&self.grid.sites) {
+            let kind = &self.model.kinds[site.kind as usize];
+            *angle =
+                angle.wrapping_add(((turning * (spin / kind.mass).sqrt() / kind.radius).fract() * 65_536.0) as u16);
+        }
+        let neighbours = self.bonds.as_ref().map_or(Vec::new(), |bonds| bonds.neighbours(self.grid.sites.len()));
+        let sprite = |(i, atom): (usize, Atom)| {
+            let mut style = u32::from((atom.velocity.length() / top_speed * 65_535.0) as u16);
+            if !(neighbours.is_empty() && self.angles.is_empty()) {
+                let angle = self.angles.get(i).map_or(0, |&angle| u32::from(angle >> 10));
+                style = style & 0xfc00 | neighbours.get(i).map_or(0, |&count| count.min(15)) << 6 | angle;
+            }
+            Sprite { position: (atom.position / unit).as_vec3().into(), style: atom.kind << 16 | style }
+        };
+        self.atoms().enumerate().map(sprite).collect()
+    }
+
+    pub(super) fn atom(&self, i: usize) -> Atom {
+        let site = &self.grid.sites[i];
+        let flight = Self::flight::<true>(self.model.parts.gravity, site, self.time - self.epoch);
+        Atom { position: self.model.container.wrap(flight.position), velocity: flight.velocity, kind: site.kind }
+    }
+
     pub fn atoms(&self) -> impl ExactSizeIterator<Item = Atom> {
-        self.grid.sites.iter().map(|site| {
-            let flight = Self::flight::<true>(self.model.parts.gravity, site, self.time - self.epoch);
-            Atom { position: self.model.container.wrap(flight.position), velocity: flight.velocity, kind: site.kind }
-        })
+        (0..self.grid.sites.len()).map(|i| self.atom(i))
     }
 }

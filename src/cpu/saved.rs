@@ -2,20 +2,26 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{CpuEngine, Forecast, Partner, Queue, Surface};
+use super::{Bonds, CpuEngine, Forecast, Partner, Queue, Surface};
 use crate::{
-    grid::Contents,
-    model::{Obstacle, Random, Tally},
+    grid::{Contents, Lists},
+    model::{Container, Parts, Random, Tally},
 };
 
 #[derive(Serialize, Deserialize)]
 pub struct Saved {
-    obstacles: Vec<Obstacle>,
+    /// These two as they were at the last kick.
+    container: Container,
+    parts: Parts,
+    bonds: Vec<[u32; 2]>,
+    spins: Vec<f64>,
     rng: Random,
     grid: Contents,
+    lists: Option<Lists>,
     forecasts: Vec<Forecast>,
     queue: Queue,
-    clocks: [f64; 4],
+    clocks: [f64; 5],
+    speed_limit: f64,
     events: u64,
     stalls: usize,
     tally: Tally,
@@ -24,12 +30,17 @@ pub struct Saved {
 impl CpuEngine {
     pub fn save(&self) -> Saved {
         Saved {
-            obstacles: self.model.parts.obstacles.clone(),
+            container: self.model.container,
+            parts: self.model.parts.clone(),
+            bonds: self.bonds.as_ref().map_or(Vec::new(), Bonds::all),
+            spins: self.spins.clone(),
             rng: self.rng.clone(),
             grid: self.grid.contents(),
+            lists: self.lists.clone(),
             forecasts: self.forecasts.clone(),
             queue: self.queue.clone(),
-            clocks: [self.epoch, self.now, self.time, self.noise],
+            clocks: [self.began, self.epoch, self.now, self.time, self.noise],
+            speed_limit: self.speed_limit,
             events: self.events,
             stalls: self.stalls,
             tally: self.tally,
@@ -49,16 +60,24 @@ impl CpuEngine {
                     }
                 }
         };
-        let whole = (saved.forecasts.len(), saved.obstacles.len()) == (atoms, parts.obstacles.len())
+        let whole = (saved.forecasts.len(), saved.spins.len()) == (atoms, self.spins.len())
+            && (saved.parts.obstacles.len(), saved.parts.plates.len()) == (parts.obstacles.len(), parts.plates.len())
+            && saved.container.dimensions == self.model.container.dimensions
+            && saved.bonds.iter().flatten().all(|&i| (i as usize) < atoms)
             && saved.forecasts.iter().all(fits)
+            && saved.lists.as_ref().map(|lists| lists.hold(atoms)) == self.lists.as_ref().map(|_| true)
             && saved.queue.holds(atoms)
             && saved.tally.is_sound()
             && saved.clocks.iter().all(|clock| clock.is_finite())
             && saved.events < self.epoch_events()
             && self.grid.restore(saved.grid);
-        (self.model.parts.obstacles, self.rng, self.forecasts) = (saved.obstacles, saved.rng, saved.forecasts);
+        (self.model.container, self.model.parts, self.speed_limit) = (saved.container, saved.parts, saved.speed_limit);
+        (self.lists, self.spins, self.rng, self.forecasts) = (saved.lists, saved.spins, saved.rng, saved.forecasts);
+        if let Some(bonds) = &mut self.bonds {
+            bonds.set_all(saved.bonds);
+        }
         (self.queue, self.events, self.stalls, self.tally) = (saved.queue, saved.events, saved.stalls, saved.tally);
-        [self.epoch, self.now, self.time, self.noise] = saved.clocks;
-        whole
+        [self.began, self.epoch, self.now, self.time, self.noise] = saved.clocks;
+        whole && self.model.is_sound()
     }
 }

@@ -162,7 +162,7 @@ impl Columns {
         let label = self.species.map(|at| fields[at]);
         if let Some(at) = self.momentum {
             // ASE writes no masses while they are the elements' own.
-            let mass = mass.or_else(|| Some(known_gas(label?, units)?[0] / unit.mass));
+            let mass = mass.or_else(|| Some(known_gas(label?, units, false)?.mass / unit.mass));
             table.velocities.push(vector(at)? / mass.ok_or("there are momenta, and no masses")? * unit.speed);
         } else if let Some(at) = self.velocity {
             table.velocities.push(vector(at)? * unit.speed);

@@ -26,7 +26,7 @@ pub struct Buffers {
     kinds: wgpu::Buffer,
     legs: wgpu::Buffer,
     pub lists: wgpu::Buffer,
-    words: wgpu::Buffer,
+    pub words: wgpu::Buffer,
     pub marks: wgpu::Buffer,
     pub corners: wgpu::Buffer,
     /// For the even and the odd steps.

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     Error, Result,
     grid::{self, Cells},
-    model::{Container, Crowding, MAX_TRAILS, Model, ball_volume},
+    model::{Container, Crowding, Features, MAX_TRAILS, MAX_WELLS, Model, ball_volume},
     units::significant,
 };
 
@@ -31,6 +31,10 @@ const THIN_PACKING: f64 = 0.08;
 const ROW: u64 = 16;
 const LIST_POOL: u64 = 4;
 const LEGS: u64 = 2;
+/// Atoms that attract have so many times as many neighbours and events.
+const WITH_WELLS: u64 = 2;
+/// In a lattice all of an atom's neighbours can be on the edge at once. A small gas has room for so many pairs an atom.
+const ON_EDGE: u64 = 12;
 /// No buffer needs more bytes an atom than this, if the adapter allows no more. Windows are then shorter.
 pub const LEAST_BYTES: u64 = 42;
 /// Up to this many atoms, small workgroups keep more of a GPU busy.
@@ -87,6 +91,13 @@ fn best_leash(model: &Model, packing: f64, radius: f64) -> f64 {
     (0.5 * reach_for(neighbours, model, packing) - radius).max(0.8 * radius * (0.8 - packing).max(0.05))
 }
 
+/// How many times faster the lightest atoms of a mixture fly than the average, up to a limit.
+/// They set the length of a window, so the leash is that much longer, and the slower atoms are not surveyed in vain.
+fn haste(model: &Model) -> f64 {
+    let lightest = model.range(|kind| kind.mass).map_or(1.0, |range| range.0);
+    (model.atoms() as f64 / model.total(|kind| (lightest / kind.mass).sqrt())).clamp(1.0, 1.6).max(1.0)
+}
+
 impl Layout {
     /// `container` is the frame, which the gas fills as unevenly as `crowding` says.
     /// No buffer takes more than `buffer` bytes, if that can be helped.
@@ -103,16 +114,21 @@ impl Layout {
         let thin = packing < THIN_PACKING;
 
         // Two legs that meet start at most a diameter and four ranges apart, and the nearest image must be theirs.
-        let leash = best_leash(model, packing, radius);
+        let (features, widest) = (model.features(), model.widest_range());
+        let (has_wells, has_rotors) = (features.contains(Features::WELLS), features.contains(Features::ROTATION));
+        let haste = if thin { haste(model) } else { 1.0 };
+        let leash = haste * best_leash(model, packing, radius);
         let mut range = (RANGE * leash).min(MAX_RANGE * 2.0 * smallest).min(container.size.max_element());
         let mut period = DVec3::ZERO;
         for axis in container.periodic_axes() {
             let size = container.size[axis];
-            if size < 5.0 * largest {
+            if has_wells && size < 5.0 * largest * widest {
+                return Err(Error::input("the GPU engine needs a periodic box at least 2.5 well ranges wide"));
+            } else if size < 5.0 * largest {
                 period[axis] = size;
                 range = range.min(size / 9.0);
             } else {
-                range = range.min((0.499 * size - 2.0 * largest) / 4.0);
+                range = range.min((0.499 * size - 2.0 * largest * widest) / 4.0);
             }
         }
         if model.parts.gravity != DVec3::ZERO {
@@ -121,10 +137,11 @@ impl Layout {
         }
         let leash = leash.min(range);
         let slack = 1e-6 * container.size.max_element();
-        let reach = 2.0 * (radius + leash) + slack;
+        let reach = 2.0 * (radius * widest + leash) + slack;
         // The search along a thin gas's flight spans fewer rows of cells if they are wider.
         let (widening, most_slices) = if thin { (1.35, 7.0) } else { (1.0, 3.0) };
-        let mut grid = Cells::new(container, widening * reach, n as f64, crowding);
+        let mut grid =
+            Cells::new(container, widening * (reach - 2.0 * leash * (1.0 - 1.0 / haste)), n as f64, crowding);
         // A row of cells is searched as one run, so narrower cells along it trim the run and cost no more loads.
         if grid.rows == grid.stored {
             let spare = (n as f64 / f64::from(grid.rows.element_product())).min(most_slices);
@@ -135,7 +152,7 @@ impl Layout {
         let volume = ball_volume(1.0, container.dimensions);
         let within =
             |reach: f64| n as f64 * (volume * reach.powi(container.dimensions as i32) / container.volume()).min(1.0);
-        if within(largest + radius) * 2.0 > MAX_CANDIDATES {
+        if within((largest + radius) * widest) * 2.0 > MAX_CANDIDATES {
             let ratio = significant(largest / radius, 3);
             return Err(Error::input(format!(
                 "the GPU engine cannot run a ball {ratio} times as wide as the gas around it"
@@ -150,22 +167,29 @@ impl Layout {
             && model.kinds[0].drag == 0.0
             && model.kinds[0].restitution == 1.0
             && !model.kinds[0].is_ball
+            && model.parts.pairs.is_empty()
             && tag_step.length() < 0.05 * reach;
 
-        let giants_lists = model.total(|kind| if kind.radius > radius { within(kind.radius + reach) } else { 0.0 });
+        let giants_lists =
+            model.total(|kind| if kind.radius > radius { within(kind.radius * widest + reach) } else { 0.0 });
         let largest_buffer = buffer.max(LEAST_BYTES * n);
+        let more = if has_wells { WITH_WELLS } else { 1 };
         // The atoms pass through the lists' memory as they are sorted, which is all that a thin gas has it for.
         let list_words = match thin {
             true => n * size_of::<records::Atom>() as u64 / 4,
-            false => (ROW * n + LIST_POOL * n.max(SMALL_POOL) + giants_lists as u64).min(largest_buffer / 4),
+            false => (more * (ROW * n + LIST_POOL * n.max(SMALL_POOL)) + giants_lists as u64).min(largest_buffer / 4),
         };
-        let row = (list_words * 7 / 8 / n).min(ROW);
+        let row = (list_words * 7 / 8 / n).min(more * ROW);
         let list_room = list_words - row * n;
-        let leg_room = (LEGS * n).max(n + SMALL_POOL).min(largest_buffer / size_of::<records::Leg>() as u64);
+        let leg_room = (more * LEGS * n).max(n + SMALL_POOL).min(largest_buffer / size_of::<records::Leg>() as u64);
         let giant_cell = cells.element_product() as u64;
         let blocks = (giant_cell + 2).div_ceil(BLOCK);
         let tags = blocks * BLOCK;
         let (heads, queues, links) = (tags + n, tags + 3 * n, tags + 5 * n);
+        let spins = links + leg_room;
+        let edges = spins + if has_rotors { 2 * n + leg_room } else { 0 };
+        let edge_room = (ON_EDGE * n).min((n / 2).max(8 * SMALL_POOL));
+        let words = edges + if has_wells { 2 * (n + 3 * edge_room) } else { 0 };
         // A window adds at most MAX_LEGS corners to a trail, and a kick one more. Trails can be added at any time.
         let (corner_room, trails) = (SMALL_POOL / 4, n.min(MAX_TRAILS as u64));
 
@@ -209,17 +233,19 @@ impl Layout {
             strays: (if thin { 0.01 } else { 0.001 } * n as f64) as f32,
             team: tuning.team,
             team_threads: tuning.team_threads,
-            spare: [0; 2],
+            spins: spins as u32,
+            edges: edges as u32,
             rows: grid.rows.into(),
-            spare_x: 0,
+            edge_room: edge_room as u32,
             fold: grid.mask().into(),
-            spare_y: 0,
+            widest: widest as f32,
+            wells: [[[0.0; 4]; MAX_WELLS]; MAX_WELLS],
         };
         let bytes = Bytes {
             atoms: n * size_of::<records::Atom>() as u64,
             legs: leg_room * size_of::<records::Leg>() as u64,
             lists: 4 * list_words,
-            words: 4 * (links + leg_room),
+            words: 4 * words,
             marks: 4 * (tags + 3 * n),
             corners: (corner_room + 1 + u64::from(MAX_LEGS + 1) * trails) * size_of::<records::Corner>() as u64,
         };
@@ -229,7 +255,9 @@ impl Layout {
             mixed: !alike,
             narrow: period != DVec3::ZERO,
             thin,
-            parts: !model.features().is_empty(),
+            parts: !model.has_only(Features::OF_ATOMS),
+            wells: has_wells,
+            rotors: has_rotors,
         };
         Ok(Self { setup, variant, slices: slices as u32, bytes })
     }

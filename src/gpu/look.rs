@@ -38,7 +38,7 @@ impl GpuEngine {
             [records::WALL_WORK, records::WALL_HEAT].map(|first| std::array::from_fn(|side| energy(first, side)));
         let ledger = Ledger {
             work: wall_work.iter().sum(),
-            heat: wall_heat.iter().sum(),
+            heat: wall_heat.iter().sum::<f64>() + energy(records::BATH_HEAT, 0),
             dissipated: energy(records::DISSIPATED, 0),
         };
         let Variant { walls, mixed, .. } = self.passes.variant;
@@ -72,8 +72,13 @@ impl GpuEngine {
                 species_push: std::array::from_fn(|k| momentum(records::SPECIES_PUSH, k) * push_length),
                 obstacle_collisions: 0,
                 guarded_collisions: count(records::GUARDED_BOUNCES) / 2,
+                captures: count(records::EDGE_EVENTS) / 2,
+                releases: count(records::EDGE_EVENTS + 1) / 2,
+                edge_bounces: count(records::EDGE_EVENTS + 2) / 2,
+                well_energy: energy(records::WELL_ENERGY, 0),
                 ledger,
             },
+            rotational_energy: energy(records::ROTATIONAL_ENERGY, 0),
             kinetic_energy: energy(records::ENERGY, 0),
             momentum: DVec3::from_array(std::array::from_fn(|axis| momentum(records::MOMENTUM, axis))),
             outflow: momentum(records::OUTFLOW, 0),
@@ -94,6 +99,7 @@ impl GpuEngine {
         Bulk {
             gas_energy: energy - ball_energy,
             ball_energy,
+            rotational_energy: control.sum(records::ROTATIONAL_ENERGY) * scale.energy(),
             moment: moment * (scale.mass * scale.length) + self.mass * scale.position([1 << 31; 3]),
             top_speed: f64::from(f32::from_bits(control.count(records::TOP_SPEED) as u32)) * scale.speed,
         }
@@ -156,12 +162,18 @@ impl GpuEngine {
     }
 
     /// Writes the atoms into a buffer of sprites on the same device, in lengths of `unit`.
-    /// `top_speed` is the end of the colour scale.
-    pub fn pose(&self, sprites: &wgpu::Buffer, unit: f64, top_speed: f64) {
+    /// `top_speed` is the end of the colour scale. A molecule makes `turning` × √(E/m)/r half turns.
+    pub fn pose(&self, sprites: &wgpu::Buffer, unit: f64, top_speed: f64, turning: f64) {
+        let turning = [(turning / self.scale.time()) as f32; 4];
         let [sprite_origin, sprite_unit] =
             [self.scale.origin, self.scale.step].map(|length| (length / unit).as_vec3().into());
-        let order =
-            Order { per_speed: (self.scale.speed / top_speed) as f32, sprite_origin, sprite_unit, ..self.look_order() };
+        let order = Order {
+            per_speed: (self.scale.speed / top_speed) as f32,
+            sprite_origin,
+            sprite_unit,
+            turning,
+            ..self.look_order()
+        };
         self.passes.submit(&order, self.passes.commands(&self.passes.over_atoms(&shaders::POSE, Some(sprites))));
     }
 }

@@ -7,6 +7,7 @@ mod adapters;
 mod buffers;
 mod device;
 mod faults;
+mod inner;
 mod layout;
 mod look;
 mod passes;
@@ -38,7 +39,7 @@ pub use tuning::Tuning;
 
 use crate::{
     Error, Result,
-    model::{Corner, Halt, Model},
+    model::{Corner, Halt, Heating, Model},
 };
 
 /// How long a submit should take. Longer ones would hold up the frames that share the queue.
@@ -198,6 +199,9 @@ impl GpuEngine {
         if self.top_speed().is_some_and(|speed| speed > self.speed_limit) {
             return Err(Error::Crushed);
         }
+        if self.control.edges_overflowed != 0 {
+            return Err(inner::too_many_on_edge());
+        }
         match (self.control.stalls > self.passes.setup.patience, self.control.dropped == 1) {
             (false, _) => Ok(()),
             (true, false) => Err(Error::Jammed),
@@ -229,15 +233,32 @@ impl GpuEngine {
         Ok(())
     }
 
-    /// Applies `drag_time` of drag now, and goes on with the model's walls. Nothing else in it may have changed.
+    /// Applies `drag_time` of drag and the `heating` now, and goes on with the model's walls. Nothing else in it may have changed.
     /// The next kick comes after `interval`.
-    pub async fn kick(&mut self, model: &Model, drag_time: f64, interval: f64, speed_limit: f64) -> Result<()> {
+    pub async fn kick(
+        &mut self,
+        model: &Model,
+        [drag_time, interval]: [f64; 2],
+        heating: Heating,
+        speed_limit: f64,
+    ) -> Result<()> {
         if self.at_rest {
             return Ok(());
         }
         let parts = self.scale.pack_parts(model, self.seed);
         let [drag_time, to_kick] = [drag_time, interval].map(|time| (time / self.scale.time()).min(1e30) as f32);
-        let order = Order { kick: 1, force: 1, rounds: self.rounds, parts, drag_time, to_kick, ..self.look_order() };
+        let (drift, heating) = ((heating.drift / self.scale.speed).as_vec3().into(), heating.gain as f32);
+        let order = Order {
+            kick: 1,
+            force: 1,
+            rounds: self.rounds,
+            parts,
+            drag_time,
+            to_kick,
+            drift,
+            heating,
+            ..self.look_order()
+        };
         self.speed_limit = speed_limit;
         self.begin_window(order).await
     }

@@ -152,7 +152,12 @@ impl Passes {
         mut record: impl FnMut(&mut wgpu::CommandEncoder, &[&Dispatch]),
     ) -> Commands {
         let (mut encoders, control) = (vec![self.gpu.encoder()], &self.buffers.control);
-        for field in [offset_of!(Control, elapsed), offset_of!(Control, committed), offset_of!(Control, corners)] {
+        for field in [
+            offset_of!(Control, elapsed),
+            offset_of!(Control, committed),
+            offset_of!(Control, corners),
+            offset_of!(Control, on_edge),
+        ] {
             encoders[0].clear_buffer(control, field as u64, Some(4));
         }
         encoders[0].clear_buffer(control, (offset_of!(Control, counters) + 8 * PAGE) as u64, None);

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::model::{CHAMBERS, MAX_PLATES, MAX_SPECIES, SLABS, SPEED_BINS};
+use crate::model::{CHAMBERS, MAX_PLATES, MAX_SPECIES, MAX_WELLS, SLABS, SPEED_BINS};
 
 pub const MAX_ROUNDS: u32 = 48;
 pub const MAX_LEGS: u32 = 64;
@@ -15,24 +15,28 @@ pub const DIGITS: usize = 8;
 pub const PAIR_BOUNCES: usize = 0;
 pub const WALL_BOUNCES: usize = 1;
 pub const GUARDED_BOUNCES: usize = 11;
+pub const EDGE_EVENTS: usize = 12;
 pub const VIRIAL: usize = 16;
 pub const WALL_IMPULSE: usize = 24;
 pub const WALL_HEAT: usize = 104;
 pub const WALL_WORK: usize = 152;
 pub const DISSIPATED: usize = 200;
 pub const VIRIAL_TENSOR: usize = 208;
-pub const SPECIES_PUSH: usize = 256;
-pub const CHAMBER_IMPULSE: usize = 384;
-pub const CLOCK: usize = 512;
-pub const ENERGY: usize = 520;
-pub const OUTFLOW: usize = 528;
-pub const MOMENTUM: usize = 536;
-pub const BALL_ENERGY: usize = 560;
-pub const SPEED_SUM: usize = 568;
-pub const KINETIC_TENSOR: usize = 576;
-pub const MASS_MOMENT: usize = 624;
-pub const TOP_SPEED: usize = 648;
-pub const SPEEDS: usize = 656;
+pub const WELL_ENERGY: usize = 256;
+pub const BATH_HEAT: usize = 264;
+pub const SPECIES_PUSH: usize = 272;
+pub const CHAMBER_IMPULSE: usize = 400;
+pub const CLOCK: usize = 528;
+pub const ENERGY: usize = 536;
+pub const OUTFLOW: usize = 544;
+pub const MOMENTUM: usize = 552;
+pub const BALL_ENERGY: usize = 576;
+pub const ROTATIONAL_ENERGY: usize = 584;
+pub const SPEED_SUM: usize = 592;
+pub const KINETIC_TENSOR: usize = 600;
+pub const MASS_MOMENT: usize = 648;
+pub const TOP_SPEED: usize = 672;
+pub const SPEEDS: usize = 680;
 pub const SLAB_COUNTERS: usize = 5 * DIGITS + MAX_SPECIES;
 pub const SPECIES_ENERGY: usize = SPEEDS + MAX_SPECIES * SPEED_BINS;
 pub const CHAMBER_ENERGY: usize = SPECIES_ENERGY + MAX_SPECIES * DIGITS;
@@ -56,8 +60,9 @@ macro_rules! records {
 
 records! {
     struct Atom { position: [u32; 3], id: u32, velocity: [f32; 3], kind: u32 }
-    struct Kind { mass: f32, radius: f32, species: u32, drag: f32, restitution: f32, is_ball: u32 }
+    struct Kind { mass: f32, radius: f32, species: u32, drag: f32, restitution: f32, is_ball: u32, well: u32, rotates: u32 }
     struct Leg { position: [u32; 3], tick: u32, velocity: [f32; 3], partner: u32 }
+    struct Replayed { leg: Leg, spin: f32, flipped: [u32; 8], spare: [u32; 3] }
     struct Corner { position: [u32; 3], id: u32, velocity: [f32; 3], time: f32 }
 
     struct Wall {
@@ -112,11 +117,13 @@ records! {
         strays: f32,
         team: u32,
         team_threads: u32,
-        spare: [u32; 2],
+        spins: u32,
+        edges: u32,
         rows: [i32; 3],
-        spare_x: u32,
+        edge_room: u32,
         fold: [i32; 3],
-        spare_y: u32,
+        widest: f32,
+        wells: [[[f32; 4]; MAX_WELLS]; MAX_WELLS],
     }
 
     struct Track { origin: [u32; 3], last: [u32; 3], wraps: [i32; 3] }
@@ -147,6 +154,9 @@ records! {
         drag_time: f32,
         sprite_unit: [f32; 3],
         to_kick: f32,
+        drift: [f32; 3],
+        heating: f32,
+        turning: [f32; 4],
         probe: Probe,
         carry: Carry,
         parts: Parts,
@@ -170,7 +180,7 @@ records! {
         atoms: u32,
         spare: [u32; 2],
     }
-    struct Look { color: [f32; 3], radius: f32, is_plain: u32, is_gas: u32, spare: [u32; 2] }
+    struct Look { color: [f32; 3], radius: f32, coloring: u32, is_gas: u32, rotates: u32, most_neighbours: f32 }
     struct Ribbon { start: [f32; 3], start_color: u32, end: [f32; 3], end_color: u32, width: f32, spare: [u32; 3] }
     struct Sheet { origin: [f32; 3], color: u32, size: [f32; 3], spare: u32 }
 
@@ -208,7 +218,9 @@ records! {
         speed: f32,
         strays: u32,
         furthest: u32,
-        spare: [u32; 3],
+        on_edge: u32,
+        edges_overflowed: u32,
+        spare: u32,
         parts: Parts,
         pending: [u32; MAX_ROUNDS as usize + 2],
         limits: [u32; MAX_ROUNDS as usize + 2],

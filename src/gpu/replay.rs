@@ -2,7 +2,7 @@
 
 use super::{
     GpuEngine,
-    records::{self, Leg},
+    records::{self, Leg, Replayed},
     shaders,
 };
 use crate::{
@@ -14,15 +14,19 @@ impl GpuEngine {
     /// Solves the next window, and replays it event by event. The gas may have up to 256 atoms.
     /// Returns the number of events, and of atoms that do not end the same, bit for bit.
     pub async fn replay_window(&mut self) -> Result<(u64, usize)> {
-        let hits = |tally: Tally| tally.pair_collisions + tally.surface_collisions();
+        let hits = |tally: Tally| tally.pair_events() + tally.surface_collisions();
         let before = hits(self.read(1.0).await?.tally);
         self.advance(self.time.next_up(), Halt::default()).await?;
         self.time = self.window_end().unwrap_or(self.time);
         let (events, relaxed) = (hits(self.read(1.0).await?.tally) - before, self.atoms(|atom| atom).await?);
 
         let (gpu, buffers) = (self.gpu(), &self.passes.buffers);
-        let first_leg =
-            |atom: records::Atom| Leg { position: atom.position, tick: 0, velocity: atom.velocity, partner: 0 };
+        let spins = self.inner_at(0).await?.spins;
+        let first_leg = |atom: records::Atom| Replayed {
+            leg: Leg { position: atom.position, tick: 0, velocity: atom.velocity, partner: 0 },
+            spin: spins.get(atom.id as usize).map_or(0.0, |spin| (spin / self.scale.energy()) as f32),
+            ..bytemuck::Zeroable::zeroed()
+        };
         let legs = gpu.read_all(&buffers.atoms, self.atoms, first_leg).await?;
         let replayed = gpu.buffer("replayed", size_of_val(&legs[..]) as u64, wgpu::BufferUsages::STORAGE);
         gpu.queue.write_buffer(&replayed, 0, bytemuck::cast_slice(&legs));

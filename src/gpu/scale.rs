@@ -5,7 +5,7 @@
 use glam::{DVec3, UVec3, Vec3};
 
 use super::records::{self, HAS_TRAIL, NEAR_WALL};
-use crate::model::{Atom, Container, Kind, Model, Plate, Scaling};
+use crate::model::{Atom, Container, Kind, MAX_WELLS, Model, Plate, Scaling, Well};
 
 #[derive(Clone, Copy)]
 pub struct Scale {
@@ -55,7 +55,17 @@ impl Scale {
         self.mass * self.speed * self.speed
     }
 
-    pub fn pack_kind(&self, kind: &Kind) -> records::Kind {
+    pub fn pack_wells(&self, model: &Model) -> [[[f32; 4]; MAX_WELLS]; MAX_WELLS] {
+        let pack = |well: Well| [(well.depth / self.energy()) as f32, well.range as f32, 0.0, 0.0];
+        model.wells().map_or([[[0.0; 4]; MAX_WELLS]; MAX_WELLS], |wells| wells.table.map(|row| row.map(pack)))
+    }
+
+    pub fn pack_kinds(&self, model: &Model) -> Vec<records::Kind> {
+        let classes = model.wells().map_or(Vec::new(), |wells| wells.classes).into_iter().chain(std::iter::repeat(0));
+        model.kinds.iter().zip(classes).map(|(kind, class)| self.pack_kind(kind, class)).collect()
+    }
+
+    fn pack_kind(&self, kind: &Kind, class: u8) -> records::Kind {
         let (mass, radius) = (kind.mass / self.mass, kind.radius / self.length);
         records::Kind {
             mass: mass as f32,
@@ -64,6 +74,8 @@ impl Scale {
             drag: (kind.drag * self.time()) as f32,
             restitution: kind.restitution as f32,
             is_ball: kind.is_ball.into(),
+            well: class.into(),
+            rotates: kind.rotates.into(),
         }
     }
 

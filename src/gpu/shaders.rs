@@ -53,14 +53,21 @@ macro_rules! looking {
     };
 }
 
+/// One that also goes through the partners that each is bound to.
+macro_rules! bonding {
+    ($name:literal, [$($file:literal),*], [$($slot:ident),*]) => {
+        looking!($name, ["shared/bonds", "shared/cells", "shared/search", "measure/partners", $($file),*], [$($slot),*])
+    };
+}
+
 /// A stage that traces paths.
 macro_rules! tracing {
     ($name:literal, [$($file:literal),*]) => {
         stage!(
             $name,
             [
-                "shared/physics", "shared/walls", "shared/paths", "shared/cells", "shared/queue", "shared/search",
-                "shared/neighbours", $($file),*
+                "shared/physics", "shared/walls", "shared/bounce", "shared/paths", "shared/bonds", "shared/cells",
+                "shared/queue", "shared/search", "shared/neighbours", $($file),*
             ],
             [Setup, Part, Control, Atoms, Kinds, Legs, Lists, Words, Marks, Launches]
         )
@@ -78,7 +85,7 @@ macro_rules! stages {
 
 stages! {
     JUDGE = stage!("judge", ["shared/counters", "step/plan", "step/judge"], [Setup, Order, Part, Control, Launches, OddLaunches]);
-    COMMIT = looking!("commit", ["shared/counters", "shared/tally", "shared/cells", "step/commit"], [Kinds, Lists, Marks, Corners]);
+    COMMIT = bonding!("commit", ["shared/counters", "shared/tally", "step/commit"], [Order, Kinds, Lists, Marks, Corners]);
     SUM_BLOCKS = stage!("sum_blocks", ["step/scan"], [Setup, Part, Marks, Blocks]);
     SCAN_CELLS = stage!("scan_cells", ["step/scan"], [Setup, Part, Words, Marks, Blocks]);
     SCAN_FEW_CELLS = stage!("scan_few_cells", ["step/scan"], [Setup, Part, Words, Marks]);
@@ -89,13 +96,14 @@ stages! {
     CARRY = looking!("carry", ["measure/now", "step/carry"], [Order, Kinds, Lists, Corners]);
 
     LOOK = looking!("look", ["shared/counters", "shared/tally", "measure/look"], [Order, Kinds, Corners]);
-    SNAPSHOT = looking!("snapshot", ["measure/now", "measure/snapshot"], [Order, Lists]);
-    POSE = looking!("pose", ["measure/now", "measure/snapshot"], [Order, Own]);
+    SNAPSHOT = bonding!("snapshot", ["measure/now", "measure/snapshot"], [Order, Lists]);
+    POSE = bonding!("pose", ["measure/now", "measure/snapshot"], [Order, Kinds, Own]);
+    INNER = bonding!("inner", ["measure/now", "measure/snapshot"], [Order, Kinds, Own]);
     SLABS = looking!("slabs", ["shared/counters", "shared/tally", "measure/now", "measure/slabs"], [Order, Kinds]);
     PAIRS = looking!("pairs", ["shared/counters", "shared/tally", "shared/cells", "measure/now", "measure/pairs"], [Order, Lists]);
     TRACK = looking!("track", ["shared/counters", "shared/tally", "measure/now", "measure/tracks"], [Order, Own]);
 
-    SERIAL = stage!("serial", ["shared/physics", "shared/walls", "shared/paths", "check/serial"], [Setup, Control, Atoms, Kinds, Lists, Own]);
+    SERIAL = stage!("serial", ["shared/physics", "shared/walls", "shared/bounce", "shared/paths", "shared/bonds", "check/serial"], [Setup, Control, Atoms, Kinds, Lists, Words, Own]);
 }
 
 #[cfg(test)]
@@ -117,11 +125,21 @@ pub struct Variant {
     pub thin: bool,
     /// There is more than still, elastic walls.
     pub parts: bool,
+    pub wells: bool,
+    pub rotors: bool,
 }
 
 impl Stage {
-    pub fn wgsl(&self, Variant { group, walls, mixed, narrow, thin, parts }: Variant) -> String {
-        let switches = [("WALLS", walls), ("MIXED", mixed), ("NARROW", narrow), ("THIN", thin), ("PARTS", parts)];
+    pub fn wgsl(&self, Variant { group, walls, mixed, narrow, thin, parts, wells, rotors }: Variant) -> String {
+        let switches = [
+            ("WALLS", walls),
+            ("MIXED", mixed),
+            ("NARROW", narrow),
+            ("THIN", thin),
+            ("PARTS", parts),
+            ("WELLS", wells),
+            ("ROTORS", rotors),
+        ];
         let switches: String = switches.iter().map(|(name, value)| format!("const {name} = {value};\n")).collect();
         format!("const GROUP = {group}u;\n{switches}{}", self.source)
     }

@@ -7,7 +7,7 @@ use super::{
     passes::Passes,
     records::{self, Order},
     scale::Scale,
-    shaders::{self, Variant},
+    shaders,
 };
 use crate::{
     Error, Result,
@@ -64,7 +64,8 @@ impl GpuEngine {
             gpu.queue.write_buffer(&buffers.atoms, offset, bytemuck::cast_slice(&packed));
             gpu.submit(None);
         }
-        Self::assemble(gpu, segment, &layout, buffers)
+        let engine = Self::assemble(gpu, segment, layout, buffers)?;
+        engine.set_inner(segment.inner).map(|()| engine)
     }
 
     /// Goes on from the present moment into another segment with the same atoms, which never leave the device.
@@ -75,6 +76,9 @@ impl GpuEngine {
         let buffers = Buffers::new(gpu, &layout, segment.model.kinds.len(), Some(old)).await?;
         let is_reframed = (scale.origin, scale.step) != (self.scale.origin, self.scale.step);
         let tracks = if is_reframed { self.tracks().await? } else { Vec::new() };
+
+        let mut inner = self.inner().await?;
+        scaling.apply(segment.model, &mut [], &mut inner.spins);
 
         let order = Order { carry: self.scale.carry_to(&scale, scaling), ..self.look_order() };
         let mut commands = self.passes.commands(&self.passes.over_atoms(&shaders::CARRY, None));
@@ -92,8 +96,9 @@ impl GpuEngine {
             mean_rounds: self.mean_rounds,
             most_batches: self.most_batches,
             time_per_batch: self.time_per_batch,
-            ..Self::assemble(gpu, segment, &layout, buffers)?
+            ..Self::assemble(gpu, segment, layout, buffers)?
         };
+        self.set_inner(&inner)?;
         if !tracks.is_empty() {
             self.hold_tracks(&tracks);
         }
@@ -101,9 +106,10 @@ impl GpuEngine {
     }
 
     /// The buffers must hold the atoms already.
-    fn assemble(gpu: &Gpu, segment: &Segment, layout: &Layout, buffers: Buffers) -> Result<Self> {
+    fn assemble(gpu: &Gpu, segment: &Segment, mut layout: Layout, buffers: Buffers) -> Result<Self> {
         let (model, scale, top_speed) = (segment.model, scale_of(segment), top_speed(segment));
-        let kinds: Vec<_> = model.kinds.iter().map(|kind| scale.pack_kind(kind)).collect();
+        layout.setup.wells = scale.pack_wells(model);
+        let (layout, kinds) = (&layout, scale.pack_kinds(model));
         let parts = scale.pack_parts(model, segment.seed);
         let control = buffers.initialise(gpu, layout, &kinds, parts, (top_speed / scale.speed) as f32);
         let passes = Passes::new(gpu, buffers, layout);
@@ -137,8 +143,9 @@ impl GpuEngine {
     }
 
     /// Compiles now what a moving wall, a hot one or gravity would need, so that the first of them does not wait.
+    #[cfg(feature = "viewer")]
     pub fn prepare_for_changes(&self) {
-        use shaders::{CARRY, COMMIT, LOOK, POSE, SCATTER, SLABS, SURVEY};
+        use shaders::{CARRY, COMMIT, LOOK, POSE, SCATTER, SLABS, SURVEY, Variant};
         for variant in [self.passes.variant, Variant { parts: true, ..self.passes.variant }] {
             for stage in [&COMMIT, &SCATTER, &SURVEY, self.passes.relax(), &CARRY, &LOOK, &POSE, &SLABS] {
                 self.gpu().pipeline(stage, variant);

@@ -8,7 +8,7 @@ use wgpu::naga;
 use super::{layout::Layout, shaders::Variant, *};
 use crate::{
     Overrides, Scene, grid,
-    model::{Atom, SPEED_BINS, Segment, Sprite, Start},
+    model::{Atom, Inner, SPEED_BINS, Segment, Sprite, Start},
 };
 
 static GPU: LazyLock<Gpu> = LazyLock::new(|| block_on(Gpu::open()).expect("the GPU tests need an adapter"));
@@ -20,9 +20,12 @@ fn start(settings: &[&str]) -> Start {
 
 async fn squeezed(gpu: &Gpu, start: &Start, adjust: fn(&mut Layout)) -> Result<GpuEngine> {
     let Start { model, atoms, trails, .. } = start;
+    let mut inner = Inner { spins: start.spins.clone(), on_edge: Vec::new() };
+    grid::bind_placed(model, atoms, 0, &mut inner.on_edge);
     let segment = Segment {
         model,
         atoms,
+        inner: &inner,
         trails,
         time: 0.0,
         frame: model.container,
@@ -38,13 +41,23 @@ async fn engine(start: &Start) -> Result<GpuEngine> {
     squeezed(&GPU, start, |_| {}).await
 }
 
-const PLAIN: Variant = Variant { group: 64, walls: false, mixed: false, narrow: false, thin: false, parts: false };
+const PLAIN: Variant = Variant {
+    group: 64,
+    walls: false,
+    mixed: false,
+    narrow: false,
+    thin: false,
+    parts: false,
+    wells: false,
+    rotors: false,
+};
 
 #[test]
 fn records_have_the_same_layout_on_both_sides() {
     let sources = [
         &shaders::POSE.wgsl(PLAIN),
         &shaders::TRACK.wgsl(PLAIN),
+        &shaders::SERIAL.wgsl(PLAIN),
         crate::render::SPHERES,
         crate::render::LINES,
         crate::render::FACES,
@@ -88,6 +101,11 @@ fn constants_have_the_same_value_on_both_sides() {
         ("WALL_BOUNCES", WALL_BOUNCES),
         ("GUARDED_BOUNCES", GUARDED_BOUNCES),
         ("VIRIAL", VIRIAL),
+        ("EDGE_EVENTS", EDGE_EVENTS),
+        ("WELL_ENERGY", WELL_ENERGY),
+        ("BATH_HEAT", BATH_HEAT),
+        ("ROTATIONAL_ENERGY", ROTATIONAL_ENERGY),
+        ("MAX_WELLS", crate::model::MAX_WELLS),
         ("WALL_HEAT", WALL_HEAT),
         ("WALL_WORK", WALL_WORK),
         ("DISSIPATED", DISSIPATED),
@@ -150,6 +168,23 @@ fn relaxation_matches_the_serial_loop_bit_for_bit() {
         // In the second, most atoms outrun their leashes.
         for adjust in [|_: &mut Layout| {}, |layout: &mut Layout| layout.setup.strays = 300.0] {
             assert!(block_on(match_serial_loop(&start(settings), 10, adjust)).unwrap() > 50, "{settings:?}");
+        }
+    }
+}
+
+#[test]
+fn relaxation_matches_the_serial_loop_with_wells_and_rotation() {
+    let (well, rotates) = ("gas.0.well_depth=1", "gas.0.rotates=true");
+    let shoulder = "gas.1={count=40,mass=7,radius=0.6,temperature=1,well_depth=-2,well_range=1.2}";
+    let (pair, hot) = ("pair={gases=[0,1],well_depth=3}", "wall.0={side='y-',temperature=2}");
+    for settings in [
+        &["gas.0.count=200", "box.packing=0.4", well][..],
+        &["gas.0.count=200", "box.packing=0.05", well],
+        &["gas.0.count=200", "box.packing=0.3", rotates],
+        &["gas.0.count=90", well, rotates, shoulder, pair, "box.boundary=walls", "box.gravity=[0,-2,0]", hot],
+    ] {
+        for adjust in [|_: &mut Layout| {}, |layout: &mut Layout| layout.setup.strays = 300.0] {
+            assert!(block_on(match_serial_loop(&start(settings), 8, adjust)).unwrap() > 50, "{settings:?}");
         }
     }
 }
@@ -247,6 +282,7 @@ fn no_tuning_changes_a_bit() {
     for (settings, until) in [
         (&["gas.0.count=5000"][..], 0.4),
         (&["gas.0.count=5000", "box.packing=0.02", heavy, "box.boundary=walls"], 8.0),
+        (&["gas.0.count=3000", "gas.0.well_depth=1", "gas.0.rotates=true"], 0.4),
     ] {
         let start = start(settings);
         let run = async |tuning| -> Result<Vec<Atom>> {

@@ -11,6 +11,9 @@ use naga::{
 use super::shaders::{self, Variant};
 use crate::render;
 
+/// Variants with wells, rotors or both: each with none of the other switches, and with all that it can have.
+const REAL_GASES: [u32; 6] = [0b0100_0000, 0b0111_1011, 0b1000_0000, 0b1011_1111, 0b1100_0000, 0b1101_0011];
+
 /// A module with one entry point, and nothing that this does not use.
 struct Shader {
     name: String,
@@ -20,9 +23,9 @@ struct Shader {
 
 /// Every entry point of every variant, and those that draw.
 fn shaders() -> Vec<Shader> {
-    let variants = (0..64).map(|bits| {
-        let [walls, mixed, narrow, thin, parts, large] = std::array::from_fn(|bit| bits >> bit & 1 == 1);
-        (bits, Variant { group: if large { 256 } else { 64 }, walls, mixed, narrow, thin, parts })
+    let variants = (0..64).chain(REAL_GASES).map(|bits| {
+        let [walls, mixed, narrow, thin, parts, large, wells, rotors] = std::array::from_fn(|bit| bits >> bit & 1 == 1);
+        (bits, Variant { group: if large { 256 } else { 64 }, walls, mixed, narrow, thin, parts, wells, rotors })
     });
     let stages = shaders::ALL.iter().enumerate().flat_map(|(k, stage)| {
         variants.clone().map(move |(bits, variant)| (format!("{k}-{bits}"), stage.wgsl(variant), Some(stage.name)))

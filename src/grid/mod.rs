@@ -3,6 +3,8 @@
 //! The CPU engine, the placing of atoms and the search for overlaps all use it.
 
 mod barriers;
+mod bonds;
+mod lists;
 mod prefetch;
 mod saved;
 mod search;
@@ -12,6 +14,8 @@ use glam::{DVec3, IVec3};
 use serde::{Deserialize, Serialize};
 
 pub use barriers::Barriers;
+pub use bonds::{bind_placed, bonds};
+pub use lists::{Lists, MOST_LISTED, SKIN};
 pub use prefetch::prefetch;
 pub use saved::Contents;
 pub use search::Nearby;
@@ -19,7 +23,7 @@ pub use sizing::{CLOUD, Cells, cell_counts, crowding, ordinary_radius};
 
 use crate::{
     flight::Flight,
-    model::{Atom, Container, Crowding, Model},
+    model::{Atom, Container, Crowding, EDGE, Model},
 };
 
 /// Each cell has slots for two atoms. Any more hang in a chain from the second.
@@ -75,6 +79,8 @@ pub struct Grid {
     /// For each kind.
     pub radii: Vec<f64>,
     ordinary_radius: f64,
+    /// Atoms act on each other up to so many times the distance at which they touch.
+    range: f64,
     counts: IVec3,
     /// A cell's index is its rows, masked, times the strides.
     mask: IVec3,
@@ -92,14 +98,24 @@ pub struct Grid {
 impl Grid {
     /// A grid whose cells hold `occupancy` atoms where the gas is, or more if the atoms' size demands it.
     pub fn new(model: &Model, atoms: &[Atom], occupancy: f64) -> Self {
-        Self::within(model.container, model, atoms, occupancy, crowding(&model.container, atoms))
+        Self::within(model.container, model, atoms, occupancy, crowding(&model.container, atoms), 1.0)
     }
 
-    /// The same over another box than the model's, such as one that leaves room for walls to move out.
-    pub fn within(container: Container, model: &Model, atoms: &[Atom], occupancy: f64, crowding: Crowding) -> Self {
+    /// The same over another box than the model's, such as one that leaves room for walls to move out;
+    /// and for atoms whose wells have this `range`.
+    pub fn within(
+        container: Container,
+        model: &Model,
+        atoms: &[Atom],
+        occupancy: f64,
+        crowding: Crowding,
+        range: f64,
+    ) -> Self {
+        let range = if range > 1.0 { range * (1.0 + EDGE) } else { 1.0 };
         let ordinary_radius = ordinary_radius(model);
         let most = (atoms.len() as f64 / occupancy).min(f64::from(OUTSIDE.index) / CLOUD);
-        let cells @ Cells { rows: counts, stored } = Cells::new(&container, 2.0 * ordinary_radius, most, crowding);
+        let cells @ Cells { rows: counts, stored } =
+            Cells::new(&container, 2.0 * ordinary_radius * range, most, crowding);
         let (mask, strides) = (cells.mask(), IVec3::new(1, stored.x, stored.x * stored.y));
         let site = |a: &Atom| Site { position: a.position, velocity: a.velocity, since: 0.0, kind: a.kind, turns: 0 };
         let steps = |axis: usize| {
@@ -118,6 +134,7 @@ impl Grid {
             sites: atoms.iter().map(site).collect(),
             radii: model.kinds.iter().map(|kind| kind.radius).collect(),
             ordinary_radius,
+            range,
             counts,
             mask,
             strides,

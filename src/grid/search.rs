@@ -3,7 +3,7 @@
 use fearless_simd::{Level, dispatch, prelude::*, u32x8};
 use glam::{DVec3, IVec3};
 
-use super::{Face, Grid, MORE, NOBODY, OUTSIDE, SLOTS, Site, UNSHIFTED, turns_of};
+use super::{Face, Grid, MORE, NOBODY, OUTSIDE, SLOTS, Site, UNSHIFTED, lists::IMAGE, turns_of};
 
 /// The result of a search. It can be used again and again.
 #[derive(Default)]
@@ -40,6 +40,25 @@ impl Nearby {
         &self.atoms[..self.count]
     }
 
+    #[inline]
+    pub(super) fn with_images(&self) -> impl Iterator<Item = (usize, u32)> {
+        self.atoms().iter().zip(&self.images).map(|(&atom, &image)| (atom as usize, image))
+    }
+
+    /// Takes the entries of an atom's [`Lists`](super::Lists) in place of a search.
+    #[inline(always)]
+    pub fn take(&mut self, entries: &[u32]) {
+        while self.atoms.len() < entries.len() {
+            self.grow();
+        }
+        let mut shifted = 0;
+        for ((atom, image), entry) in self.atoms.iter_mut().zip(&mut self.images).zip(entries) {
+            (*atom, *image) = (entry % (1 << IMAGE), entry >> IMAGE);
+            shifted |= *image ^ UNSHIFTED;
+        }
+        (self.count, self.crosses_seam) = (entries.len(), shifted != 0);
+    }
+
     /// The atoms and their images in fours, the last of which is filled up with atom `spare`.
     #[inline(always)]
     pub fn fours(&mut self, spare: usize) -> (&[[u32; 4]], &[[u32; 4]]) {
@@ -62,10 +81,15 @@ impl Grid {
     /// Visits every other atom that could touch atom `i` while both stay in their cells, with the shift of its image.
     #[inline]
     pub fn search(&self, i: usize, nearby: &mut Nearby, mut visit: impl FnMut(usize, &Site, DVec3)) {
-        dispatch!(Level::new(), simd => self.list(simd, i, None, nearby));
-        for (&j, &image) in nearby.atoms().iter().zip(&nearby.images).filter(|near| *near.0 as usize != i) {
-            visit(j as usize, &self.sites[j as usize], self.shift(image));
+        self.list_anyhow(i, nearby);
+        for (j, image) in nearby.with_images().filter(|near| near.0 != i) {
+            visit(j, &self.sites[j], self.shift(image));
         }
+    }
+
+    /// [`list`](Self::list), for a caller that has not chosen its vector instructions.
+    pub(super) fn list_anyhow(&self, i: usize, nearby: &mut Nearby) {
+        dispatch!(Level::new(), simd => self.list(simd, i, None, nearby));
     }
 
     /// Lists the same atoms, and perhaps `i` itself.
@@ -149,9 +173,9 @@ impl Grid {
         }
     }
 
-    /// How many cells apart two atoms can be when their centres are `distance` apart.
+    /// How many cells apart two atoms can be when they act on each other, if they touch at this `distance`.
     fn reach(&self, distance: f64) -> IVec3 {
-        let reach = (distance / self.width).ceil().as_ivec3().min(self.counts);
+        let reach = (distance * self.range / self.width).ceil().as_ivec3().min(self.counts);
         if self.container.dimensions == 3 { reach } else { reach.with_z(0) }
     }
 

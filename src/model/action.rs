@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{Container, Drive, MAX_ATOMS, Model};
+use super::{Container, Drive, MAX_ATOMS, Model, Thermostat};
 use crate::{Error, Result};
 
 /// The most pieces that a ball bursts into.
@@ -69,16 +69,30 @@ pub enum Action {
         /// How many.
         count: usize,
     },
-    /// Scales the gas's velocities to this kT.
+    /// Scales the gas's velocities, and its rotation, to this kT.
     Temperature {
         /// The new kT.
         thermal_energy: f64,
     },
-    /// Scales the gas's velocities so that it gains this energy.
+    /// Scales the gas's velocities and rotation alike, so that it gains this energy.
     Heat {
         /// It is negative to cool.
         energy: f64,
     },
+    /// The same for one gas alone.
+    HeatGas {
+        /// Its place among the model's kinds.
+        kind: usize,
+        /// It is negative to cool.
+        energy: f64,
+    },
+    /// The same for the liquid alone, as a microwave oven heats it; or for the whole gas once hardly any is left.
+    HeatLiquid {
+        /// It is negative to cool.
+        energy: f64,
+    },
+    /// Sets the thermostat, or switches it off.
+    Thermostat(Option<Thermostat>),
     /// Sets the acceleration of gravity.
     Gravity(DVec3),
     /// Of hits between atoms.
@@ -175,7 +189,14 @@ impl Action {
             }
             Self::Remove { kind, .. } => kind.map_or_else(has_gas, gas),
             Self::Temperature { thermal_energy } => has_gas().and(size(thermal_energy)),
-            Self::Heat { energy } => has_gas().and(require(is_number(energy), "a heat must be finite")),
+            Self::Heat { energy } | Self::HeatLiquid { energy } => {
+                has_gas().and(require(is_number(energy), "a heat must be finite"))
+            }
+            Self::HeatGas { kind, energy } => gas(kind).and(require(is_number(energy), "a heat must be finite")),
+            Self::Thermostat(own) => has_gas().and(require(
+                own.is_none_or(|own| own.is_sound()),
+                "a thermostat's temperature and time must be more than zero",
+            )),
             Self::Gravity(gravity) => vector(gravity).and(require(
                 container.periodic_axes().all(|axis| gravity[axis] == 0.0),
                 "gravity needs walls along its axis",
@@ -204,10 +225,16 @@ impl Action {
             | Self::MovePaddle { .. }
             | Self::Temperature { .. }
             | Self::Heat { .. }
+            | Self::Thermostat(_)
             | Self::Gravity(_)
             | Self::Restitution(_)
             | Self::Reverse => true,
-            Self::Add { .. } | Self::Remove { .. } | Self::Nudge { .. } | Self::Burst { .. } => false,
+            Self::Add { .. }
+            | Self::Remove { .. }
+            | Self::Nudge { .. }
+            | Self::Burst { .. }
+            | Self::HeatGas { .. }
+            | Self::HeatLiquid { .. } => false,
         }
     }
 }

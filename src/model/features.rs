@@ -32,7 +32,20 @@ bitflags::bitflags! {
         const FRICTION = 1 << 10;
         /// Some balls stick to others.
         const STICKING = 1 << 11;
+        /// Atoms attract each other, or repel from a distance.
+        const WELLS = 1 << 12;
+        /// Molecules rotate.
+        const ROTATION = 1 << 13;
+        /// A thermostat holds the temperature.
+        const THERMOSTAT = 1 << 14;
     }
+}
+
+impl Features {
+    /// What the atoms themselves have, and not their surroundings.
+    pub(crate) const OF_ATOMS: Self = Self::WELLS.union(Self::ROTATION);
+    /// Those with which a gas still comes to rest in an even equilibrium.
+    pub(crate) const CALM: Self = Self::OF_ATOMS.union(Self::THERMAL_WALL).union(Self::THERMOSTAT);
 }
 
 impl Model {
@@ -40,13 +53,15 @@ impl Model {
     pub fn features(&self) -> Features {
         // Every field is named, so that a new one cannot pass for part of a plain gas.
         let Self { container: _, kinds, parts } = self;
-        let Parts { gravity, restitution, rest_speed: _, walls, plates, obstacles, tethers } = parts;
+        let Parts { gravity, restitution, rest_speed: _, walls, plates, obstacles, tethers, pairs, thermostat } = parts;
         let mut features = Features::empty();
         let mut note = |feature, is_there| features |= if is_there { feature } else { Features::empty() };
         note(Features::GRAVITY, *gravity != DVec3::ZERO);
         note(Features::INELASTIC_ATOMS, *restitution != 1.0);
         note(Features::OBSTACLES, !obstacles.is_empty());
         note(Features::TETHER, !tethers.is_empty());
+        note(Features::WELLS, pairs.iter().any(|pair| pair.well.depth != 0.0));
+        note(Features::THERMOSTAT, thermostat.is_some());
         for wall @ Wall { velocity: _, drive: _, thermal_energy, restitution } in walls {
             note(Features::MOVING_WALL, wall.can_move());
             note(Features::THERMAL_WALL, thermal_energy.is_some());
@@ -55,10 +70,24 @@ impl Model {
         for &Plate { axis: _, center: _, half: _, is_paddle, velocity: _, present } in plates {
             note(if is_paddle { Features::PADDLE } else { Features::PARTITION }, present);
         }
-        for &Kind { mass: _, radius: _, species: _, count: _, is_ball: _, drag, friction, sticky, restitution } in kinds
+        for &Kind {
+            mass: _,
+            radius: _,
+            species: _,
+            count: _,
+            is_ball: _,
+            drag,
+            friction,
+            sticky,
+            restitution,
+            well,
+            rotates,
+        } in kinds
         {
             note(Features::DRAG, drag != 0.0);
             note(Features::FRICTION, friction != 0.0);
+            note(Features::WELLS, well.depth != 0.0);
+            note(Features::ROTATION, rotates);
             note(Features::STICKING, sticky);
             note(Features::INELASTIC_WALLS, restitution != 1.0);
         }

@@ -7,27 +7,32 @@ mod bulk;
 mod chambers;
 mod container;
 mod features;
+mod inner;
 pub(crate) mod packed;
 mod parts;
 mod probe;
 mod random;
 mod reading;
+mod wells;
 
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use action::MAX_FRAGMENTS;
 pub use action::{Action, Timed};
-pub(crate) use bulk::{Bulk, Scaling};
+pub(crate) use bulk::{Bulk, Heating, Scaling};
 pub(crate) use chambers::CHAMBERS;
 pub use chambers::Chamber;
 pub(crate) use container::SIDES;
 pub use container::{AXES, Container, outward};
 pub use features::Features;
-pub use parts::{Drive, Obstacle, Parts, Plate, SURFACES, Tether, Wall};
+pub(crate) use inner::Inner;
+pub use parts::{Drive, Obstacle, Parts, Plate, SURFACES, Tether, Thermostat, Wall};
 pub(crate) use probe::{LONGEST_STEP, PAIR_BINS, PairCounts, PairProbe, Spread, TRACK_GROUPS, Track, add_outer};
 pub(crate) use random::Random;
 pub use reading::{BIN_WIDTH, Corner, Group, Histogram, Ledger, Reading, Sprite, Tally};
+pub(crate) use wells::{EDGE, MAX_WELLS, Wells};
+pub use wells::{Pair, Well};
 pub(crate) use {
     parts::MAX_PLATES,
     probe::{COMPONENTS, SLABS, Slab},
@@ -68,6 +73,12 @@ pub struct Kind {
     pub sticky: bool,
     /// Multiplies the restitution of every wall, plate and obstacle that they hit.
     pub restitution: f64,
+    /// How two of them attract each other.
+    #[serde(default)]
+    pub well: Well,
+    /// Whether they are linear molecules, which also hold energy of rotation.
+    #[serde(default)]
+    pub rotates: bool,
 }
 
 impl Default for Kind {
@@ -82,6 +93,8 @@ impl Default for Kind {
             is_ball: false,
             sticky: false,
             restitution: 1.0,
+            well: Well::default(),
+            rotates: false,
         }
     }
 }
@@ -122,6 +135,7 @@ impl Model {
             positive(kind.mass)
                 && positive(kind.radius)
                 && kind.species < MAX_SPECIES
+                && kind.well.is_sound()
                 && kind.count <= u32::MAX as usize
         };
         let balls = kinds.iter().take_while(|kind| kind.is_ball).count();
@@ -131,6 +145,9 @@ impl Model {
             && parts.plates.len() <= MAX_PLATES
             && parts.plates.iter().all(|plate| plate.axis < container.dimensions)
             && parts.tethers.iter().all(|tether| tether.ball < balls)
+            && parts.pairs.iter().all(|pair| pair.well.is_sound() && pair.kinds.iter().all(|&kind| kind < kinds.len()))
+            && parts.thermostat.is_none_or(|own| own.is_sound())
+            && self.fault_of_wells().is_none()
     }
 
     /// How many there are.
@@ -200,9 +217,11 @@ impl Model {
             driven.max(wall.velocity.abs()).max((wall.thermal_energy.unwrap_or(0.0) / lightest).sqrt())
         };
         let falling = (2.0 * self.parts.gravity.abs().dot(self.container.size)).sqrt();
+        let given = self.deepest_well().max(self.parts.thermostat.map_or(0.0, |own| own.thermal_energy));
         self.container
             .sides()
             .map(of_wall)
+            .chain([(given / lightest).sqrt()])
             .chain(self.parts.plates.iter().map(|plate| plate.velocity.length()))
             .fold(falling, f64::max)
     }
@@ -225,6 +244,8 @@ pub struct Start {
     pub model: Model,
     /// Where they are, and how they move.
     pub atoms: Vec<Atom>,
+    /// The rotational energy of each. It is empty unless some kind rotates.
+    pub spins: Vec<f64>,
     /// The ids of the atoms that leave a trail, in rising order.
     pub trails: Vec<u32>,
     /// Those at the same time are applied in this order.
@@ -250,6 +271,7 @@ impl Start {
                     && self.model.kinds.iter().map(|kind| kind.count).eq(counts),
             ),
             ("its atoms", self.atoms.iter().all(|atom| atom.position.is_finite() && atom.velocity.is_finite())),
+            ("its rotational energies", Inner { spins: self.spins.clone(), on_edge: Vec::new() }.suits(&self.model)),
             (
                 "its trails",
                 self.trails.len() <= MAX_TRAILS
@@ -299,8 +321,9 @@ impl Default for Crowding {
 #[derive(Clone, Copy)]
 pub(crate) struct Segment<'a> {
     pub model: &'a Model,
-    /// These two are empty for an engine that carries on with its own atoms.
+    /// These three are empty for an engine that carries on with its own atoms.
     pub atoms: &'a [Atom],
+    pub inner: &'a Inner,
     pub trails: &'a [u32],
     pub time: f64,
     /// A box that the walls will not leave.

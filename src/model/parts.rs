@@ -26,6 +26,27 @@ pub struct Parts {
     pub obstacles: Vec<Obstacle>,
     /// Strings that hold balls.
     pub tethers: Vec<Tether>,
+    /// Wells between two kinds that are not the usual mean of their own.
+    #[serde(default)]
+    pub pairs: Vec<super::Pair>,
+    /// What holds the whole gas at a temperature, if anything does.
+    #[serde(default)]
+    pub thermostat: Option<Thermostat>,
+}
+
+/// It scales all velocities now and then, by a random factor that gives the gas the energies of one in a heat bath.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Thermostat {
+    /// The kT that it holds.
+    pub thermal_energy: f64,
+    /// The time in which the kinetic energy comes a factor of e nearer to that. If `None`, ten times that between collisions.
+    pub time: Option<f64>,
+}
+
+impl Thermostat {
+    pub(crate) fn is_sound(&self) -> bool {
+        self.time.into_iter().chain([self.thermal_energy]).all(|value| value > 0.0 && value <= 1e40)
+    }
 }
 
 impl Default for Parts {
@@ -38,6 +59,8 @@ impl Default for Parts {
             plates: Vec::new(),
             obstacles: Vec::new(),
             tethers: Vec::new(),
+            pairs: Vec::new(),
+            thermostat: None,
         }
     }
 }
@@ -58,9 +81,14 @@ impl Parts {
         (0..6).map(|side| self.inward_speed(side)).fold(0.0, f64::max)
     }
 
-    /// The kT of each thermal wall.
+    /// The kT of each thermal wall, and of the thermostat.
     pub(crate) fn baths(&self) -> impl Iterator<Item = f64> + Clone {
-        self.walls.iter().filter_map(|wall| wall.thermal_energy)
+        self.walls.iter().filter_map(|wall| wall.thermal_energy).chain(self.thermostat.map(|own| own.thermal_energy))
+    }
+
+    /// Whether heat comes and goes, through a wall or a thermostat.
+    pub(crate) fn has_bath(&self) -> bool {
+        self.baths().next().is_some()
     }
 }
 

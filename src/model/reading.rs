@@ -14,7 +14,7 @@ pub const BIN_WIDTH: f64 = 0.125;
 pub struct Ledger {
     /// Done on them by moving walls and paddles, nudges, bursts and changes of gravity.
     pub work: f64,
-    /// Given to them by thermal walls and heating, or brought along by atoms that were added.
+    /// Given to them by thermal walls, the thermostat and heating, or brought along by atoms that were added.
     pub heat: f64,
     /// Lost in inelastic hits, and to drag and friction.
     pub dissipated: f64,
@@ -23,7 +23,7 @@ pub struct Ledger {
 /// Totals since time 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tally {
-    /// Between two atoms.
+    /// Between the hard cores of two atoms.
     pub pair_collisions: u64,
     /// The sum over pair collisions of contact distance times impulse.
     pub virial: f64,
@@ -47,6 +47,18 @@ pub struct Tally {
     pub obstacle_collisions: u64,
     /// Hits whose rebound the guard against inelastic collapse has raised.
     pub guarded_collisions: u64,
+    /// How often a pair has come within the edge of its well.
+    #[serde(default)]
+    pub captures: u64,
+    /// How often one has left.
+    #[serde(default)]
+    pub releases: u64,
+    /// How often one has been turned back at the edge, for want of energy.
+    #[serde(default)]
+    pub edge_bounces: u64,
+    /// By how much those events have changed the energy of attraction.
+    #[serde(default)]
+    pub well_energy: f64,
     /// The energy balance.
     pub ledger: Ledger,
 }
@@ -68,6 +80,10 @@ impl Tally {
             species_push: std::array::from_fn(|k| sum(self.species_push[k], other.species_push[k])),
             obstacle_collisions: count(self.obstacle_collisions, other.obstacle_collisions),
             guarded_collisions: count(self.guarded_collisions, other.guarded_collisions),
+            captures: count(self.captures, other.captures),
+            releases: count(self.releases, other.releases),
+            edge_bounces: count(self.edge_bounces, other.edge_bounces),
+            well_energy: sum(self.well_energy, other.well_energy),
             ledger: Ledger {
                 work: sum(self.ledger.work, other.ledger.work),
                 heat: sum(self.ledger.heat, other.ledger.heat),
@@ -86,6 +102,16 @@ impl Tally {
         self.combined(earlier, -1)
     }
 
+    /// Events of any kind at the edge of a well.
+    pub fn edge_events(&self) -> u64 {
+        self.captures + self.releases + self.edge_bounces
+    }
+
+    /// Collisions of two atoms, and events at the edges of their wells.
+    pub fn pair_events(&self) -> u64 {
+        self.pair_collisions + self.edge_events()
+    }
+
     /// Hits on walls, plates and obstacles together.
     pub fn surface_collisions(&self) -> u64 {
         self.wall_collisions.iter().sum::<u64>() + self.obstacle_collisions
@@ -96,6 +122,7 @@ impl Tally {
         self.wall_collisions
             .iter()
             .chain([&self.pair_collisions, &self.obstacle_collisions, &self.guarded_collisions])
+            .chain([&self.captures, &self.releases, &self.edge_bounces])
             .all(|&count| count < 1 << 56)
     }
 }
@@ -132,8 +159,20 @@ pub struct Reading {
     pub container: Container,
     /// How many there are.
     pub atoms: usize,
-    /// Of all atoms.
+    /// Of the flight of all atoms.
     pub kinetic_energy: f64,
+    /// Of the molecules that rotate.
+    #[serde(default)]
+    pub rotational_energy: f64,
+    /// The degrees of freedom that share that.
+    #[serde(default)]
+    pub rotational_freedom: usize,
+    /// The pairs that are within each other's wells.
+    #[serde(default)]
+    pub bound_pairs: u64,
+    /// Their energy of attraction, which is negative.
+    #[serde(default)]
+    pub well_energy: f64,
     /// The energy of height, counted from the point 0.
     pub potential_energy: f64,
     /// The most energy that the atoms have been given at once: at the start, or by an action.
@@ -186,9 +225,9 @@ impl Reading {
     /// as a fraction of the largest energy that the atoms have had or that is in the ledger.
     pub fn drift_since(&self, from: &Self) -> f64 {
         let ledger = self.tally.since(&from.tally).ledger;
-        let change = (self.kinetic_energy - from.kinetic_energy) + (self.potential_energy - from.potential_energy);
+        let change: f64 = self.energies().into_iter().zip(from.energies()).map(|(now, then)| now - then).sum();
         let unbooked = change - ledger.work - ledger.heat + ledger.dissipated;
-        let size = |reading: &Reading| reading.kinetic_energy + reading.potential_energy.abs();
+        let size = |reading: &Reading| reading.energies().map(f64::abs).iter().sum();
         let scales = [
             size(from),
             size(self),
@@ -200,7 +239,26 @@ impl Reading {
         if unbooked == 0.0 { 0.0 } else { unbooked / scales.into_iter().fold(0.0, f64::max) }
     }
 
-    /// kT.
+    fn energies(&self) -> [f64; 4] {
+        [self.kinetic_energy, self.potential_energy, self.rotational_energy, self.well_energy]
+    }
+
+    /// The energy of flight, height, rotation and attraction together.
+    pub fn energy(&self) -> f64 {
+        self.energies().iter().sum()
+    }
+
+    /// The kT of rotation. It is NaN if nothing rotates.
+    pub fn rotational_thermal_energy(&self) -> f64 {
+        2.0 * self.rotational_energy / self.rotational_freedom as f64
+    }
+
+    /// The kT that flight and rotation have once they have shared their energy.
+    pub fn shared_thermal_energy(&self) -> f64 {
+        2.0 * (self.kinetic_energy + self.rotational_energy) / (self.freedom() + self.rotational_freedom as f64)
+    }
+
+    /// The kT of flight.
     pub fn thermal_energy(&self) -> f64 {
         2.0 * self.kinetic_energy / self.freedom()
     }
@@ -259,5 +317,6 @@ pub struct Sprite {
     /// In units of the box's longest side at time 0.
     pub position: [f32; 3],
     /// The kind in the high half. The low half is the speed, as a fraction of the colour scale.
+    /// A real gas has 6 bits of that, then 4 for its bound neighbours and 6 for its angle, in half turns.
     pub style: u32,
 }

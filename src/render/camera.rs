@@ -15,7 +15,8 @@ pub struct Camera {
     pub zoom: f32,
     /// The point that it looks at.
     pub target: Vec3,
-    /// Half the box's sides.
+    /// The middle of all that the box has covered, and half its sides.
+    middle: Vec3,
     half: Vec3,
     /// The length that is 1 here.
     pub(super) unit: f64,
@@ -26,7 +27,7 @@ impl Camera {
     pub fn new(container: &Container) -> Self {
         let half = (0.5 * container.size / container.size.max_element()).as_vec3();
         let (yaw, pitch) = if container.dimensions == 3 { usual_turn(half) } else { (0.0, 0.0) };
-        Self { yaw, pitch, zoom: 1.0, target: half, half, unit: container.size.max_element() }
+        Self { yaw, pitch, zoom: 1.0, target: half, middle: half, half, unit: container.size.max_element() }
     }
 
     /// Whether it looks straight at a flat scene.
@@ -82,7 +83,7 @@ impl Camera {
 
     /// The depth at which the box begins, and how deep it is.
     pub(super) fn depth_range(&self, aspect: f32) -> (f32, f32) {
-        let middle = -self.view_from_world(aspect).transform_point3(self.half).z;
+        let middle = -self.view_from_world(aspect).transform_point3(self.middle).z;
         let half_depth = (self.rotation() * Vec3::Z).abs().dot(self.half);
         (middle - half_depth, 2.0 * half_depth)
     }
@@ -125,7 +126,18 @@ impl Camera {
 
     /// Takes over another camera's box, and keeps its own view of it.
     pub fn refit(&mut self, other: &Self) {
-        (self.half, self.unit) = (other.half, other.unit);
+        self.target += other.middle - self.middle;
+        (self.middle, self.half, self.unit) = (other.middle, other.half, other.unit);
+    }
+
+    /// Draws back as far as it takes to keep a box in view whose walls have moved out.
+    pub fn take_in(&mut self, container: &Container) {
+        let [low, high] =
+            [container.origin, container.origin + container.size].map(|corner| (corner / self.unit).as_vec3());
+        let (low, high) = (low.min(self.middle - self.half), high.max(self.middle + self.half));
+        if (0.5 * (high - low) - self.half).max_element() > 1e-4 {
+            self.refit(&Self { middle: 0.5 * (low + high), half: 0.5 * (high - low), ..*self });
+        }
     }
 
     /// Gives the pixel at which each point appears in a picture of this size.

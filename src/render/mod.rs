@@ -9,6 +9,8 @@ use glam::UVec2;
 use wgpu::{BufferUsages, TextureUsages, util::DeviceExt};
 
 pub use camera::Camera;
+#[cfg(feature = "film")]
+pub(crate) use picture::most_neighbours;
 pub use picture::{Picture, slab_ends};
 pub use scenery::{Face, Line, Scenery};
 pub use trails::Trails;

@@ -49,6 +49,11 @@ pub fn slab_ends(model: &Model, share: f64) -> [f64; 2] {
     }
 }
 
+/// The bound neighbours at the end of the colour scale.
+pub(crate) fn most_neighbours(model: &Model) -> u32 {
+    if model.container.dimensions == 3 { 12 } else { 6 }
+}
+
 fn packed([r, g, b]: Color, opacity: f64) -> u32 {
     u32::from_le_bytes([r, g, b, (255.0 * opacity).round() as u8])
 }
@@ -95,18 +100,21 @@ impl Picture<'_> {
     /// One for each kind, and then one for each obstacle.
     pub(super) fn looks(&self) -> Vec<Look> {
         let (model, theme) = (self.model, self.theme);
-        let look = |color: Color, radius: f64, is_plain: bool, is_gas: bool| Look {
+        let coloring = self.coloring.possible_for(model);
+        let look = |color: Color, radius: f64, coloring: Coloring, is_gas: bool, rotates: bool| Look {
             color: palette::unit(color).into(),
             radius: (radius / self.camera.unit) as f32,
-            is_plain: is_plain.into(),
+            coloring: coloring as u32,
             is_gas: is_gas.into(),
-            spare: [0; 2],
+            rotates: rotates.into(),
+            most_neighbours: most_neighbours(model) as f32,
         };
         let kinds = model.kinds.iter().enumerate().map(|(index, kind)| {
-            look(theme.species(model.color_of(index)), kind.radius, self.coloring == Coloring::Species, !kind.is_ball)
+            look(theme.species(model.color_of(index)), kind.radius, coloring, !kind.is_ball, kind.rotates)
         });
-        let obstacle =
-            |peg: &Obstacle| look(if peg.vanishes { theme.species(2) } else { theme.wall }, peg.radius, true, false);
+        let obstacle = |peg: &Obstacle| {
+            look(if peg.vanishes { theme.species(2) } else { theme.wall }, peg.radius, Coloring::Species, false, false)
+        };
         kinds.chain(model.parts.obstacles.iter().map(obstacle)).collect()
     }
 

@@ -9,7 +9,7 @@ use crate::{Error, Result, Scene, analysis::Observer, simulation::Saved};
 
 const MAGIC: &[u8; 8] = b"\x89gasbox\n";
 /// A later release reads every earlier version. Only a change that an earlier release would misread counts this up.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 /// The magic, the version, the body's length and its CRC-32.
 const HEADER: usize = 24;
 

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// The key that says what an action does, and the others that go with it. The first that a table has is its verb.
-const VERBS: [(&str, &[&str]); 12] = [
+const VERBS: [(&str, &[&str]); 13] = [
     ("wall", &parts::WALL_KEYS),
     ("partition", &["open", "opening"]),
     ("paddle", &["velocity"]),
@@ -22,7 +22,8 @@ const VERBS: [(&str, &[&str]); 12] = [
     ("nudge", &["velocity"]),
     ("burst", &["fragments", "speed"]),
     ("temperature", &[]),
-    ("heat", &[]),
+    ("heat", &["gas", "liquid"]),
+    ("thermostat", &["time"]),
     ("gravity", &[]),
     ("restitution", &[]),
     ("reverse", &[]),
@@ -71,13 +72,15 @@ fn of_table(table: &Section, scene: &Scene) -> Result<Vec<Action>> {
     Some(actions(verb, table, scene)?).filter(|actions| !actions.is_empty()).ok_or_else(nothing)
 }
 
-/// A gas by its name or its number.
-fn gas(field: Field, scene: &Scene) -> Result<usize> {
-    let (name, names) = (field.text()?, scene.gases.iter().map(|gas| gas.name.as_str()).collect::<Vec<_>>());
-    match names.iter().position(|known| known.eq_ignore_ascii_case(name)) {
-        Some(index) => Ok(index),
-        None if name.parse::<usize>().is_ok() => field.index(names.len(), "gas"),
-        None => Err(field.error(format!("there is no gas \"{name}\"")).with_help(suggestion(name, &names))),
+impl Scene {
+    /// The gases that have this name, or the one that has this number.
+    pub(super) fn gases_called(&self, field: Field) -> Result<Vec<usize>> {
+        let (name, names) = (field.text()?, Vec::from_iter(self.gases.iter().map(|gas| gas.name.as_str())));
+        match Vec::from_iter((0..names.len()).filter(|&gas| names[gas].eq_ignore_ascii_case(name))) {
+            named if !named.is_empty() => Ok(named),
+            _ if name.parse::<usize>().is_ok() => Ok(vec![field.index(names.len(), "gas")?]),
+            _ => Err(field.error(format!("there is no gas \"{name}\"")).with_help(suggestion(name, &names))),
+        }
     }
 }
 
@@ -85,8 +88,8 @@ fn actions(verb: &str, table: &Section, scene: &Scene) -> Result<Vec<Action>> {
     let (field, model, container) = (table.need(verb)?, &scene.model, &scene.model.container);
     let partitions = model.parts.plates.iter().filter(|plate| !plate.is_paddle).count();
     let velocity = || table.need("velocity")?.vector(Speed, container.dimensions);
-    let gas = table.optional("gas", |field| gas(field, scene))?;
-    if scene.gases.is_empty() && ["add", "remove", "temperature", "heat"].contains(&verb) {
+    let gas = table.optional("gas", |field| Ok(scene.gases_called(field)?[0]))?;
+    if scene.gases.is_empty() && ["add", "remove", "temperature", "heat", "thermostat"].contains(&verb) {
         return Err(field.error("the scene has no [[gas]]"));
     }
     Ok(Vec::from_iter(Some(match verb {
@@ -131,7 +134,16 @@ fn actions(verb: &str, table: &Section, scene: &Scene) -> Result<Vec<Action>> {
             Action::Burst { ball, fragments: fragments.count()? as usize, speed }
         }
         "temperature" => Action::Temperature { thermal_energy: field.thermal_energy()? },
-        "heat" => Action::Heat { energy: field.quantity(Energy)? },
+        "heat" if table.switch("liquid")? => match gas {
+            Some(_) => return Err(table.need("liquid")?.error("give either this or `gas`")),
+            None => Action::HeatLiquid { energy: field.quantity(Energy)? },
+        },
+        "heat" => {
+            let energy = field.quantity(Energy)?;
+            gas.map_or(Action::Heat { energy }, |gas| Action::HeatGas { kind: scene.balls.len() + gas, energy })
+        }
+        "thermostat" if ["off", "false"].contains(&&*field.text()?.to_lowercase()) => Action::Thermostat(None),
+        "thermostat" => Action::Thermostat(Some(super::read::thermostat(field, table)?)),
         "gravity" => Action::Gravity(parts::gravity(field, container)?),
         "restitution" => Action::Restitution(field.restitution()?),
         _ => return Ok(Vec::from_iter(table.switch("reverse")?.then_some(Action::Reverse))),

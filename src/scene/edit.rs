@@ -65,6 +65,11 @@ impl Scene {
             tether.pivot -= origin;
             ball_now(tether.ball).map(|id| tether.ball = id).is_some()
         });
+        parts
+            .pairs
+            .iter_mut()
+            .flat_map(|pair| &mut pair.kinds)
+            .for_each(|kind| *kind = *kind - self.balls.len() + balls.len());
         let gas_kinds = self.balls.len()..self.model.kinds.len();
         let kinds = balls.iter().map(|ball| *model.kind(ball)).chain(model.kinds[gas_kinds.clone()].iter().copied());
         let ball = |atom: &&Atom| Ball {
@@ -81,6 +86,7 @@ impl Scene {
             let region = gas.region.filter(|region| own().all(|atom| region.contains(atom.position)));
             Gas {
                 temperature: if temperature.is_finite() { temperature } else { gas.temperature },
+                rotational_temperature: None,
                 speeds: Speeds::Maxwell,
                 region: region.map(|region| shifted(region.within(&model.container))),
                 velocity: DVec3::ZERO,
@@ -99,7 +105,9 @@ impl Scene {
                 Action::Add { kind, region, .. } => {
                     (*kind, *region) = (*kind - self.balls.len() + balls.len(), region.map(shifted))
                 }
-                Action::Remove { kind: Some(kind), .. } => *kind = *kind - self.balls.len() + balls.len(),
+                Action::Remove { kind: Some(kind), .. } | Action::HeatGas { kind, .. } => {
+                    *kind = *kind - self.balls.len() + balls.len()
+                }
                 _ => {}
             }
             Some(Timed { at: at - time, action, every: timed.every })

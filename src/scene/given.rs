@@ -128,7 +128,7 @@ fn name_of<'a>(table: &Section<'a>) -> Option<&'a str> {
 
 /// What all the names of one gas have in common.
 fn identity(name: &str, units: Units) -> std::result::Result<u64, String> {
-    known_gas(name, units).map(|gas| gas[0].to_bits()).ok_or_else(|| name.to_ascii_lowercase())
+    known_gas(name, units, false).map(|gas| gas.mass.to_bits()).ok_or_else(|| name.to_ascii_lowercase())
 }
 
 impl<'a> Sort<'a> {
@@ -141,7 +141,10 @@ impl<'a> Sort<'a> {
         (table, tables): (Option<&'a Section<'a>>, &'a [Section<'a>]),
         units: Units,
     ) -> Result<Self> {
-        let known = |name: &str| known_gas(name, units);
+        let known = |name: &str, table: Option<&Section>| {
+            let attracts = table.is_some_and(|table| table.switch("attracts").unwrap_or_default());
+            known_gas(name, units, attracts).map(|gas| [gas.mass, gas.radius])
+        };
         let close = |a: Option<f64>, b: Option<f64>| a.zip(b).is_some_and(|(a, b)| (a / b - 1.0).abs() < 1e-6);
         // A file calls all that is not an element X, so the numbers must tell.
         let is_alike = |table: &&'a Section| {
@@ -149,7 +152,7 @@ impl<'a> Sort<'a> {
                 table
                     .get(key)
                     .and_then(|field| field.quantity(quantity).ok())
-                    .or(name_of(table).and_then(known).map(|gas| gas[k]))
+                    .or(name_of(table).and_then(|name| known(name, Some(table))).map(|gas| gas[k]))
             };
             close(mass, own("mass", Mass, 0)) && close(radius, own("radius", Length, 1))
         };
@@ -162,7 +165,7 @@ impl<'a> Sort<'a> {
             .map_or_else(|| if is_blank { format!("gas {place}") } else { label.into() }, String::from);
         let property = |key, quantity, own: Option<f64>, k: usize| {
             let set = table.map(|table| table.optional(key, |field| field.positive(quantity))).transpose()?.flatten();
-            let usual = known(&name).map(|gas| gas[k]);
+            let usual = known(&name, table).map(|gas| gas[k]);
             match (own, table.and_then(|table| table.get(key))) {
                 (Some(own), _) if usual.is_some_and(|usual| own > 1e6 * usual) => {
                     let own = units.show(own, quantity);

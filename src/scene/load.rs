@@ -41,7 +41,12 @@ pub const BUILT_IN: &[(&str, &str)] = built_in![
     "conduction",
     "shock",
     "granular",
-    "freezing"
+    "freezing",
+    "condensation",
+    "boiling",
+    "joule",
+    "demixing",
+    "heat-capacity"
 ];
 
 const MAX_FILE_BYTES: u64 = 16 << 20;

@@ -26,7 +26,7 @@ use crate::{
 use document::Origin;
 pub use edit::BallStart;
 pub use load::{BUILT_IN, Overrides, built_in, text_from, text_of};
-pub use names::{Law, Measurement, Plot};
+pub use names::{Coloring, Law, Measurement, Plot};
 pub use section::{parse_count, suggestion};
 pub(crate) use timing::rounded_up;
 
@@ -85,6 +85,8 @@ pub struct Measure {
 struct Gas {
     name: String,
     temperature: f64,
+    /// If it is not that of flight.
+    rotational_temperature: Option<f64>,
     speeds: Speeds,
     trails: usize,
     region: Option<Container>,
@@ -123,16 +125,6 @@ pub struct View {
     pub time_speed: Option<f64>,
     /// Those that it opens with, if the file says.
     pub plots: Option<Vec<Plot>>,
-}
-
-/// What the colour of an atom tells.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Coloring {
-    /// How fast it is.
-    #[default]
-    Speed,
-    /// Which gas it is of.
-    Species,
 }
 
 fn checked_count(atoms: u64) -> Result<usize> {
@@ -184,6 +176,10 @@ impl Scene {
     /// Whether the gas starts evenly spread and at rest as a whole, and no action ever changes it.
     pub(crate) fn is_left_alone(&self) -> bool {
         self.actions.is_empty() && self.regions().all(|region| region.is_none()) && !self.drifts()
+    }
+
+    pub(crate) fn gives_rotational_temperature(&self) -> bool {
+        self.gases.iter().any(|gas| gas.rotational_temperature.is_some_and(|own| own != gas.temperature))
     }
 
     /// Whether a gas starts with a velocity as a whole.
@@ -277,8 +273,16 @@ impl Scene {
 
     /// kT at time 0, as if the atoms had shared their energy.
     pub fn thermal_energy(&self) -> f64 {
-        self.filled()
-            .map_or_else(|| 2.0 * self.energy() / self.model.freedom().max(1) as f64, |scene| scene.thermal_energy())
+        let of_gas = |(gas, kind): (&Gas, &Kind)| kind.count as f64 * self.rotational_energy(gas, kind);
+        let energy = self.energy() + self.gas_kinds().map(of_gas).sum::<f64>();
+        let freedom = (self.model.freedom() + self.model.rotational_freedom()).max(1);
+        self.filled().map_or(2.0 * energy / freedom as f64, |scene| scene.thermal_energy())
+    }
+
+    /// The mean for a molecule of a gas, at time 0.
+    fn rotational_energy(&self, gas: &Gas, kind: &Kind) -> f64 {
+        let freedom = usize::from(kind.rotates) * (self.model.container.dimensions - 1);
+        0.5 * freedom as f64 * self.units.boltzmann() * gas.rotational_temperature.unwrap_or(gas.temperature)
     }
 
     /// The root of the mean square speed, weighted by mass; or the speed that the parts can give, if that is more.

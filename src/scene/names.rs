@@ -28,6 +28,16 @@ named! {
     Diffusion = "diffusion",
     Profiles = "profiles",
     BoltzmannH = "boltzmann_h",
+    HeatCapacity = "heat_capacity",
+    Clusters = "clusters",
+}
+
+named! {
+    /// What the colour of an atom tells: its speed, its gas, or how many atoms it is bound to.
+    Coloring:
+    Speed = "speed",
+    Species = "species",
+    Neighbours = "neighbours",
 }
 
 named! {
@@ -69,6 +79,11 @@ named! {
     Shock = "shock",
     Haff = "haff",
     Order = "order",
+    Condensation = "condensation",
+    Boiling = "boiling",
+    Joule = "joule",
+    Demixing = "demixing",
+    HeatCapacity = "heat_capacity",
 }
 
 impl Law {
@@ -84,5 +99,13 @@ impl Law {
                 | Self::Cradle
                 | Self::Brownian
         )
+    }
+}
+
+impl Coloring {
+    /// This one if it means anything for these atoms, and otherwise that by speed.
+    pub(crate) fn possible_for(self, model: &crate::model::Model) -> Self {
+        let has_wells = model.features().contains(crate::model::Features::WELLS);
+        if self == Self::Neighbours && !has_wells { Self::Speed } else { self }
     }
 }

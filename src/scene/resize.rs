@@ -40,7 +40,9 @@ impl Growth {
                 region.iter_mut().for_each(|region| self.container(region));
             }
             Action::Remove { count, .. } => grown(count),
-            Action::Heat { energy } => *energy *= self.atoms,
+            Action::Heat { energy } | Action::HeatGas { energy, .. } | Action::HeatLiquid { energy } => {
+                *energy *= self.atoms
+            }
             Action::Gravity(gravity) => *gravity /= self.side,
             _ => {}
         }

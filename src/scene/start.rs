@@ -41,10 +41,12 @@ impl Scene {
             );
         }
         trails.sort_unstable();
+        let spins = velocities::spins(self, &atoms, &mut rng);
         let (actions, kick_interval) = (self.actions.clone(), self.kick_interval);
         Ok(Start {
             model: self.model.clone(),
             atoms,
+            spins,
             trails,
             actions,
             seed: self.seed,
@@ -79,7 +81,7 @@ impl Scene {
                 return Err(Error::input(message).with_help(advice));
             }
         }
-        Ok(())
+        self.model.fault_of_wells().map_or(Ok(()), |why| Err(Error::input(why)))
     }
 
     pub(super) fn placed_balls(&self) -> Result<Vec<Atom>> {

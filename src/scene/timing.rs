@@ -32,7 +32,7 @@ impl Scene {
             && self.balls.is_empty()
             && !self.is_mechanics()
             && self.energy() > 0.0
-            && self.model.has_only(Features::GRAVITY | Features::THERMAL_WALL | Features::PARTITION)
+            && self.model.has_only(Features::GRAVITY | Features::CALM | Features::PARTITION)
             && self.figures.iter().all(|law| matches!(law, Law::Atmosphere | Law::Conduction))
     }
 
@@ -42,24 +42,30 @@ impl Scene {
     }
 
     fn relaxation(&self) -> Relaxation {
-        Relaxation::new(&self.model, self.thermal_energy())
+        Relaxation::new(&self.model, self.typical_energy())
+    }
+
+    /// kT at time 0; or for a gas at rest, that of its bath.
+    fn typical_energy(&self) -> f64 {
+        Some(self.thermal_energy()).filter(|&kt| kt > 0.0).or(self.model.parts.baths().next()).unwrap_or(0.0)
     }
 
     /// How the start is known to differ from the steady state.
     fn departure(&self) -> Departure {
-        let (kt, baths, is_placed) = (self.thermal_energy(), self.model.parts.baths(), self.given.is_none());
+        let (kt, baths, is_placed) = (self.typical_energy(), self.model.parts.baths(), self.given.is_none());
         let gases = || self.gas_kinds().filter(|(_, kind)| kind.count > 0 && is_placed);
         let off = |own: f64| (own / kt - 1.0).abs();
         let walls = baths.clone().map(off).fold(0.0, f64::max);
         let fall = self.model.range(|kind| kind.mass).map_or(0.0, |range| range.1)
             * self.model.parts.gravity.abs().dot(self.model.container.size);
         let is_uneven = fall > 0.02 * kt || baths.clone().zip(baths.skip(1)).any(|(a, b)| a != b);
+        let temperatures = gases().flat_map(|(gas, _)| gas.rotational_temperature.into_iter().chain([gas.temperature]));
         Departure {
             speeds: gases().any(|(gas, _)| gas.speeds == Speeds::Equal) || (is_placed && fall > 0.02 * kt),
             structure: is_placed && self.relaxation().is_dense(),
             lattice: gases().any(|(gas, _)| gas.on_lattice),
             profile: is_placed && (is_uneven || self.regions().any(|region| region.is_some()) || self.drifts()),
-            species: gases().map(|(gas, _)| off(gas.temperature * self.units.boltzmann())).fold(0.0, f64::max),
+            species: temperatures.map(|own| off(own * self.units.boltzmann())).fold(0.0, f64::max),
             walls: if is_placed { walls.max(0.3 * (fall / kt).min(1.0)) } else { 0.0 },
         }
     }

@@ -58,3 +58,14 @@ fn set_speeds(scene: &Scene, mut atoms: &mut [Atom]) {
         }
     }
 }
+
+/// A rotational energy for each atom, with which each gas has exactly its temperature. There are none if nothing rotates.
+pub fn spins(scene: &Scene, atoms: &[Atom], rng: &mut ChaCha8Rng) -> Vec<f64> {
+    let (model, mut sums) = (&scene.model, vec![0.0; scene.model.kinds.len()]);
+    let atoms = if model.rotates() { atoms } else { &[] };
+    let spins = Vec::from_iter(atoms.iter().map(|_| model.random_spin(1.0, rng)));
+    atoms.iter().zip(&spins).for_each(|(atom, spin)| sums[atom.kind as usize] += spin);
+    let of_gases = scene.gas_kinds().map(|(gas, kind)| kind.count as f64 * scene.rotational_energy(gas, kind));
+    let wanted = Vec::from_iter(scene.balls.iter().map(|_| 0.0).chain(of_gases));
+    atoms.iter().zip(spins).map(|(atom, spin)| spin * wanted[atom.kind as usize] / sums[atom.kind as usize]).collect()
+}

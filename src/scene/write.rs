@@ -5,10 +5,10 @@ use std::sync::Arc;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Coloring, Law, Measurement, Overrides, Plot, Scene, Speeds, given::Given};
+use super::{Law, Measurement, Overrides, Plot, Scene, Speeds, given::Given};
 use crate::{
     Error, Result,
-    model::{AXES, Action, Container, Drive, Kind, Plate, SIDES, Wall},
+    model::{AXES, Action, Container, Drive, Kind, Plate, SIDES, Thermostat, Wall, Well},
     units::Units,
 };
 
@@ -73,9 +73,19 @@ impl Writer<'_> {
         self.key(key, self.components(vector, None));
     }
 
-    fn temperature(&mut self, kt: f64) {
+    fn temperature(&mut self, key: &str, kt: f64) {
         let boltzmann = self.scene.units.boltzmann();
-        self.number("temperature", source_of(kt, kt / boltzmann, |temperature| temperature * boltzmann));
+        self.number(key, source_of(kt, kt / boltzmann, |temperature| temperature * boltzmann));
+    }
+
+    fn thermostat(&mut self, key: &str, Thermostat { thermal_energy, time }: Thermostat) {
+        self.temperature(key, thermal_energy);
+        self.number("time", time);
+    }
+
+    fn well(&mut self, Well { depth, range }: Well) {
+        self.number("well_depth", depth);
+        self.number("well_range", range);
     }
 
     fn region(&mut self, region: Option<Container>) {
@@ -110,7 +120,12 @@ impl Writer<'_> {
             self.key("name", quoted(&gas.name));
             self.key("count", kind.count);
             self.kind(kind);
+            if kind.well != Well::default() {
+                self.well(kind.well);
+            }
+            self.key("rotates", kind.rotates);
             self.number("temperature", gas.temperature);
+            self.number("rotational_temperature", gas.rotational_temperature);
             if gas.speeds == Speeds::Equal {
                 self.key("speeds", quoted("equal"));
             }
@@ -161,7 +176,7 @@ impl Writer<'_> {
             self.table("[[wall]]");
             self.key("side", quoted(SIDES[side]));
             self.drive(wall.velocity, wall.drive);
-            wall.thermal_energy.into_iter().for_each(|kt| self.temperature(kt));
+            wall.thermal_energy.into_iter().for_each(|kt| self.temperature("temperature", kt));
             self.unless("restitution", wall.restitution, 1.0);
         }
         parts.plates.iter().for_each(|plate| self.plate(plate));
@@ -172,16 +187,29 @@ impl Writer<'_> {
             self.unless("restitution", peg.restitution, 1.0);
             self.switch("vanishes", peg.vanishes);
         }
+        for pair in &parts.pairs {
+            self.table("[[pair]]");
+            self.key("gases", list(pair.kinds.map(|kind| self.name_of(kind))));
+            self.well(pair.well);
+        }
+        if let Some(thermostat) = parts.thermostat {
+            self.table("[thermostat]");
+            self.thermostat("temperature", thermostat);
+        }
         self.table("[collisions]");
         self.number("restitution", parts.restitution);
         self.unless("rest_speed", if self.scene.rest_speed_follows() { 0.0 } else { parts.rest_speed }, 0.0);
     }
 
     /// Names a gas by its number, unless some gas has that for a name, which a reader would take first.
-    fn gas(&mut self, kind: usize) {
+    fn name_of(&self, kind: usize) -> String {
         let (gases, index) = (&self.scene.gases, kind - self.scene.balls.len());
         let is_taken = gases.iter().any(|gas| gas.name == index.to_string());
-        self.key("gas", if is_taken { quoted(&gases[index].name) } else { index.to_string() });
+        if is_taken { quoted(&gases[index].name) } else { index.to_string() }
+    }
+
+    fn gas(&mut self, kind: usize) {
+        self.key("gas", self.name_of(kind));
     }
 
     fn action(&mut self, action: &Action) {
@@ -195,7 +223,7 @@ impl Writer<'_> {
             Action::MoveWall { velocity, drive, .. } => self.drive(velocity, drive),
             Action::HeatWall { thermal_energy: None, .. } => self.key("insulate", true),
             Action::HeatWall { thermal_energy: Some(kt), .. } | Action::Temperature { thermal_energy: kt } => {
-                self.temperature(kt)
+                self.temperature("temperature", kt)
             }
             Action::WallRestitution { restitution, .. } | Action::Restitution(restitution) => {
                 self.number("restitution", restitution)
@@ -214,7 +242,7 @@ impl Writer<'_> {
             Action::Add { kind, count, thermal_energy, region } => {
                 self.key("add", count);
                 self.gas(kind);
-                self.temperature(thermal_energy);
+                self.temperature("temperature", thermal_energy);
                 self.region(region);
             }
             Action::Remove { kind, count } => {
@@ -222,6 +250,16 @@ impl Writer<'_> {
                 kind.into_iter().for_each(|kind| self.gas(kind));
             }
             Action::Heat { energy } => self.number("heat", energy),
+            Action::HeatGas { kind, energy } => {
+                self.number("heat", energy);
+                self.gas(kind);
+            }
+            Action::HeatLiquid { energy } => {
+                self.number("heat", energy);
+                self.key("liquid", true);
+            }
+            Action::Thermostat(Some(thermostat)) => self.thermostat("thermostat", thermostat),
+            Action::Thermostat(None) => self.key("thermostat", quoted("off")),
             Action::Gravity(gravity) => self.vector("gravity", gravity),
             Action::Reverse => self.key("reverse", true),
             Action::Nudge { atom, velocity } => {
@@ -248,7 +286,7 @@ impl Writer<'_> {
         self.number("pair_range", measure.pair_range);
         self.number("diffusion_time", measure.diffusion_time);
         self.table("[view]");
-        self.key("color", quoted(if view.color == Coloring::Speed { "speed" } else { "species" }));
+        self.key("color", quoted(view.color.name()));
         self.number("trail_length", view.trail_length);
         self.number("time_speed", view.time_speed);
         self.switch("arrows", view.arrows);
@@ -307,17 +345,21 @@ impl Scene {
 struct Stored {
     text: String,
     given: Option<Arc<Given>>,
+    /// In checkpoints of formats 1 and 2 no molecule rotates, and the text does not say so.
+    #[serde(default)]
+    tells_rotation: bool,
 }
 
 impl Serialize for Scene {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-        Stored { text: self.to_toml(None), given: self.given.clone() }.serialize(serializer)
+        Stored { text: self.to_toml(None), given: self.given.clone(), tells_rotation: true }.serialize(serializer)
     }
 }
 
 impl Stored {
     fn scene(self) -> Result<Scene> {
-        let scene = Scene::parse(&self.text, "the stored scene", &Overrides::default())?;
+        let mut scene = Scene::parse(&self.text, "the stored scene", &Overrides::default())?;
+        scene.model.kinds.iter_mut().for_each(|kind| kind.rotates &= self.tells_rotation);
         let is_gas = |kind: u32| (scene.balls.len()..scene.model.kinds.len()).contains(&(kind as usize));
         let fits = |given: &Arc<Given>| {
             given.atoms.len() == scene.gas_atoms() && given.atoms.iter().all(|atom| is_gas(atom.kind))

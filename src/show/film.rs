@@ -86,6 +86,7 @@ impl Film {
     }
 
     fn lay_out(&mut self, ui: &mut egui::Ui, with_plots: bool) {
+        self.camera.take_in(&self.live.model.container);
         let Self { look, live, .. } = self;
         if with_plots && !look.plots.is_empty() {
             let frame = egui::Frame::NONE.fill(color32(look.theme.panel)).inner_margin(12.0);

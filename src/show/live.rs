@@ -169,10 +169,14 @@ impl Live {
         let speed = |id: usize| {
             self.trails.head(id as u32, &model.container, reading.time).map_or(f64::NAN, |head| head.velocity.length())
         };
+        let (first, rotation) =
+            (self.start.shared_thermal_energy(), reading.rotational_freedom as f64 / reading.atoms as f64);
+        let of_rotation =
+            if rotation > 0.0 { 0.5 * rotation * (reading.rotational_thermal_energy() / first).ln() } else { 0.0 };
         let baths = || model.parts.baths();
         let moment = Moment {
             reading: reading.slim(),
-            entropy: entropy + half_dimensions * (histogram_energy / self.start.thermal_energy()).ln(),
+            entropy: entropy + half_dimensions * (histogram_energy / first).ln() + of_rotation,
             expected_pressure: analysis::state_pressure(model, reading.thermal_energy()).unwrap_or(f64::NAN),
             bath: baths().sum::<f64>() / baths().count() as f64,
             ball_speeds: self.plotted_balls().map(speed).collect(),

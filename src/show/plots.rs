@@ -94,6 +94,15 @@ impl Live {
         kt / self.info.scene.units.boltzmann()
     }
 
+    /// The mean, with rotation.
+    fn freedom_of_atom(&self) -> f64 {
+        self.model.container.dimensions as f64 + self.now.rotational_freedom as f64 / self.now.atoms as f64
+    }
+
+    fn attracts(&self) -> bool {
+        self.model.features().contains(crate::model::Features::WELLS)
+    }
+
     fn speeds(&self, averaged: bool) -> Chart {
         let (scene, alone) = (&self.info.scene, self.model.species() == 1);
         // The curve is for the present temperature, which shows how far a changing gas is from equilibrium.
@@ -141,12 +150,29 @@ impl Live {
                 })],
                 _ => species.iter().map(of_species).collect(),
             };
-        let first = self.start.thermal_energy();
+        if self.now.rotational_freedom > 0 {
+            let color = Some(self.now.species.len());
+            series.push(self.over_time("rotation", Style::Line, color, |moment| {
+                self.degrees(moment.reading.rotational_thermal_energy())
+            }));
+        }
+        let first = self.start.shared_thermal_energy();
         let baths = self.past.chunk_by(|a, b| a.bath == b.bath).filter(|moments| moments[0].bath.is_finite());
         let bath = |(k, moments): (usize, &[Moment])| {
             let ends = [&moments[0], &moments[moments.len() - 1]]
                 .map(|moment| [moment.reading.time, self.degrees(moment.bath)]);
-            Series::new(if k == 0 { "walls" } else { "" }, Style::Theory, None, ends)
+            Series::new(
+                if k > 0 {
+                    ""
+                } else if self.model.parts.thermostat.is_some() {
+                    "thermostat"
+                } else {
+                    "walls"
+                },
+                Style::Theory,
+                None,
+                ends,
+            )
         };
         let baths: Vec<_> = baths.enumerate().map(bath).collect();
         let theory = if !baths.is_empty() {
@@ -161,8 +187,7 @@ impl Live {
             let step = |pair: &[Moment]| {
                 let (from, to) = (&pair[0].reading, &pair[1].reading);
                 let z = pair[1].expected_pressure * to.container.volume() / (to.atoms as f64 * to.thermal_energy());
-                kt *= (from.container.volume() / to.container.volume())
-                    .powf(2.0 * z.max(1.0) / to.container.dimensions as f64);
+                kt *= (from.container.volume() / to.container.volume()).powf(2.0 * z.max(1.0) / self.freedom_of_atom());
                 [to.time, self.degrees(kt)]
             };
             let name = if self.now.tally.ledger.work == 0.0 { "constant energy" } else { "adiabat, if slow" };
@@ -201,7 +226,7 @@ impl Live {
     fn against_volume(&self) -> Vec<Series> {
         let mut series = self.pressures(|from, to| 0.5 * (from.gas_volume() + to.gas_volume()));
         // The other curves are an ideal gas's.
-        if self.model.packing().min(self.info.scene.model().packing()) > 0.03 {
+        if self.model.packing().min(self.info.scene.model().packing()) > 0.03 || self.attracts() {
             return series;
         }
         let mut baths: Vec<_> = self.past.iter().map(|moment| moment.bath).filter(|kt| kt.is_finite()).collect();
@@ -221,7 +246,7 @@ impl Live {
         let pressure = expected_pressure.max(reading.atoms as f64 * kt / first);
         let curves = match baths[..] {
             [] => {
-                vec![("isotherm", 2, kt, 1.0), ("adiabat", 1, kt, 1.0 + 2.0 / self.model.container.dimensions as f64)]
+                vec![("isotherm", 2, kt, 1.0), ("adiabat", 1, kt, 1.0 + 2.0 / self.freedom_of_atom())]
             }
             [bath] => vec![("isotherm", 2, bath, 1.0)],
             [cold, .., hot] => {
@@ -241,25 +266,28 @@ impl Live {
     fn against_temperature(&self) -> Vec<Series> {
         let mut series = self.pressures(|from, to| self.degrees(0.5 * (from.thermal_energy() + to.thermal_energy())));
         let hottest = 1.1 * self.past.iter().map(|moment| moment.reading.thermal_energy()).fold(0.0, f64::max);
-        let slope = self.past[self.past.len() - 1].expected_pressure / self.now.thermal_energy();
-        series[1] =
-            Series::new("at this volume", Style::Theory, None, [0.0, hottest].map(|kt| [self.degrees(kt), slope * kt]));
+        let point = |kt: f64| [self.degrees(kt), crate::analysis::state_pressure(&self.model, kt).unwrap_or(f64::NAN)];
+        let points = (0..=32).map(|k| point(hottest * f64::from(k).max(1e-3) / 32.0));
+        series[1] = Series::new("at this volume", Style::Theory, None, points);
         series
     }
 
     fn energies(&self) -> Vec<Series> {
-        let total = |reading: &Reading| reading.kinetic_energy + reading.potential_energy;
+        let total = Reading::energy;
+        let (rotates, attracts) = (self.model.rotates(), self.attracts());
         let has_height = self.past.iter().any(|moment| moment.reading.potential_energy != 0.0);
         type Part<'a> = &'a dyn Fn(&Reading) -> f64;
-        let parts: [(_, bool, Part); 4] = [
+        let parts: [(_, bool, Part); 6] = [
             ("kinetic", true, &|reading| reading.kinetic_energy),
             ("potential", has_height, &|reading| reading.potential_energy),
-            ("their sum", has_height, &total),
+            ("rotation", rotates, &|reading| reading.rotational_energy),
+            ("attraction", attracts, &|reading| reading.well_energy),
+            ("their sum", has_height || rotates || attracts, &total),
             ("dissipated", self.now.tally.ledger.dissipated > 1e-3 * self.now.greatest_energy, &|reading| {
                 reading.tally.ledger.dissipated
             }),
         ];
-        let shown = parts.iter().enumerate().filter(|part| part.1.1);
+        let shown = parts.iter().filter(|part| part.1).enumerate();
         let measured = shown
             .map(|(color, (name, _, of))| self.over_time(name, Style::Line, Some(color), |moment| of(&moment.reading)));
         let booked = self.over_time("first law", Style::Theory, None, |moment| {
@@ -321,8 +349,12 @@ impl Live {
         let greatest = |moment: &Moment| {
             let (now, start) = (&moment.reading, &self.start);
             (now.container.volume() / start.container.volume()).ln()
-                + 0.5 * now.container.dimensions as f64 * (now.thermal_energy() / start.thermal_energy()).ln()
+                + 0.5 * self.freedom_of_atom() * (now.shared_thermal_energy() / start.shared_thermal_energy()).ln()
         };
+        // The measure knows nothing of how atoms that attract arrange themselves.
+        if self.attracts() {
+            return Vec::new();
+        }
         vec![
             self.over_time("measured", Style::Line, Some(0), |moment| moment.entropy),
             self.over_time("equilibrium", Style::Theory, None, greatest),

@@ -125,12 +125,12 @@ impl Run {
             simulation.set_histogram_energy(reading.thermal_energy());
             reading = simulation.read().await?;
         }
-        let model = simulation.model();
-        let thermal = thermal_speed(model, reading.thermal_energy());
+        let thermal = thermal_speed(simulation.model(), reading.thermal_energy());
         if !scene.is_mechanics() && self.info.top_speed < 1.8 * thermal {
             self.info.top_speed = 3.0 * thermal;
         }
         simulation.pose(gpu, &self.sprites[0], self.info.top_speed);
+        let model = simulation.model();
         let is_given_gravity = model.parts.gravity.y != 0.0 && scene.model().parts.gravity == glam::DVec3::ZERO;
         let profile_axis = if is_given_gravity { 1 } else { scene.measure.profile_axis };
         let slabs = if scene.is_mechanics() { Vec::new() } else { simulation.slabs(profile_axis).await? };

@@ -136,15 +136,20 @@ fn legend(painter: &Painter, mut at: Pos2, live: &Live, look: &Look) {
         at.x =
             painter.text(*at, Align2::LEFT_CENTER, text, FontId::proportional(14.0), color32(theme.ink)).right() + 8.0;
     };
-    if look.coloring == Coloring::Speed {
-        write(&mut at, "speed  0");
+    let coloring = look.coloring.possible_for(&live.model);
+    if coloring != Coloring::Species {
+        write(&mut at, if coloring == Coloring::Speed { "speed  0" } else { "bound neighbours  0" });
         for step in 0..50 {
             let rect = Rect::from_min_size(pos2(at.x + 2.0 * step as f32, at.y - 6.0), vec2(2.5, 12.0));
             painter.rect_filled(rect, 0.0, color32(theme.speed(f64::from(step) / 49.0)));
         }
         at.x += 108.0;
         let (unit, symbol) = scene.units.scale(live.info.top_speed, Quantity::Speed);
-        write(&mut at, &format!("{} {symbol}", significant(live.info.top_speed / unit, 2)));
+        let speed = format!("{} {symbol}", significant(live.info.top_speed / unit, 2));
+        write(
+            &mut at,
+            &if coloring == Coloring::Speed { speed } else { crate::render::most_neighbours(&live.model).to_string() },
+        );
     } else {
         for (name, kind) in scene.gases().take(7) {
             painter.circle_filled(at + vec2(6.0, 0.0), 6.0, color32(theme.species(live.model.color_of(kind))));

@@ -9,7 +9,8 @@ use crate::{
     cpu::{self, CpuEngine},
     gpu::{self, Gpu, GpuEngine},
     model::{
-        Atom, Container, Corner, Halt, Model, PairCounts, PairProbe, Reading, Segment, Slab, Spread, Sprite, Track,
+        Atom, Container, Corner, Halt, Heating, Inner, Model, PairCounts, PairProbe, Reading, Segment, Slab, Spread,
+        Track,
     },
 };
 
@@ -39,7 +40,9 @@ impl Core {
     /// An engine with no atoms, for the moment between two real ones.
     pub fn idle() -> Self {
         let (model, (time, frame, crowding, top_speed, speed_limit, seed)) = (&Model::default(), Default::default());
-        let segment = Segment { model, atoms: &[], trails: &[], time, frame, crowding, top_speed, speed_limit, seed };
+        let inner = &Inner::default();
+        let segment =
+            Segment { model, atoms: &[], inner, trails: &[], time, frame, crowding, top_speed, speed_limit, seed };
         Self(Cpu(Box::new(CpuEngine::new(&segment))))
     }
 
@@ -98,6 +101,31 @@ impl Core {
             Cpu(engine) => Ok(engine.atoms().map(convert).collect()),
             OnDevice(engine) => engine.atoms(convert).await,
         }
+    }
+
+    pub async fn inner(&self) -> Result<Inner> {
+        match &self.0 {
+            Cpu(engine) => Ok(Inner { spins: engine.spins.clone(), on_edge: engine.on_edge() }),
+            OnDevice(engine) => engine.inner().await,
+        }
+    }
+
+    /// Roughly the fastest atom's speed, if that is known.
+    pub fn top_speed(&self) -> Option<f64> {
+        match &self.0 {
+            Cpu(engine) => Some(engine.top_speed()),
+            OnDevice(engine) => engine.top_speed(),
+        }
+    }
+
+    /// Heats the gas, and goes on with the model's walls. The GPU engine also applies drag.
+    /// `times` are that for which drag acts, and that to the next kick.
+    pub async fn kick(&mut self, model: &Model, times: [f64; 2], heating: Heating, speed_limit: f64) -> Result<()> {
+        match &mut self.0 {
+            Cpu(engine) => engine.kick(model, heating, speed_limit),
+            OnDevice(engine) => engine.kick(model, times, heating, speed_limit).await?,
+        }
+        Ok(())
     }
 
     pub fn measure_stress(&mut self) {
@@ -165,17 +193,13 @@ impl Core {
         }
     }
 
-    /// Writes the atoms into a buffer of sprites, in lengths of `unit`.
-    pub fn pose(&self, gpu: &Gpu, sprites: &wgpu::Buffer, unit: f64, top_speed: f64) {
-        let sprite = |atom: Atom| Sprite {
-            position: (atom.position / unit).as_vec3().into(),
-            style: atom.kind << 16 | u32::from((atom.velocity.length() / top_speed * 65_535.0) as u16),
-        };
-        match &self.0 {
+    /// Writes the atoms into a buffer of sprites, in lengths of `unit`. A molecule makes `turning` × √(E/m)/r half turns.
+    pub fn pose(&mut self, gpu: &Gpu, sprites: &wgpu::Buffer, unit: f64, top_speed: f64, turning: f64) {
+        match &mut self.0 {
             Cpu(engine) => {
-                gpu.queue.write_buffer(sprites, 0, bytemuck::cast_slice(&Vec::from_iter(engine.atoms().map(sprite))))
+                gpu.queue.write_buffer(sprites, 0, bytemuck::cast_slice(&engine.sprites(unit, top_speed, turning)))
             }
-            OnDevice(engine) => engine.pose(sprites, unit, top_speed),
+            OnDevice(engine) => engine.pose(sprites, unit, top_speed, turning),
         }
     }
 
@@ -187,10 +211,10 @@ impl Core {
     }
 
     /// Call on a new engine of the same segment. Returns false if the state does not fit it, and it is then of no use.
-    pub async fn restore(&mut self, exact: Exact, kinds: usize) -> Result<bool> {
+    pub async fn restore(&mut self, exact: Exact, model: &Model) -> Result<bool> {
         match (&mut self.0, exact) {
             (Cpu(engine), Exact::Cpu(saved)) => Ok(engine.restore(*saved)),
-            (OnDevice(engine), Exact::Gpu(saved)) => engine.restore(saved, kinds).await,
+            (OnDevice(engine), Exact::Gpu(saved)) => engine.restore(saved, model).await,
             _ => Ok(false),
         }
     }

@@ -1,4 +1,4 @@
-//! Smooth forces as kicks at a fixed interval, with exact flight between: drag, friction, tethers and pistons.
+//! Smooth forces as kicks at a fixed interval, with exact flight between: drag, friction, tethers, pistons and the thermostat.
 //!
 //! Each kick stands for the force over the interval around it, which makes the motion accurate to second order.
 
@@ -31,7 +31,7 @@ pub fn interval(model: &Model, energy: f64) -> f64 {
             0.02 / (2.0 * force / (mass * length)).sqrt().max(3.0 * force / (mass * speed))
         }
     });
-    drags.chain(tethers).chain(walls).fold(f64::INFINITY, f64::min)
+    drags.chain(tethers).chain(walls).fold(0.5 * crate::theory::thermostat_time(model), f64::min)
 }
 
 impl World {

@@ -41,6 +41,21 @@ impl Simulation {
         self.core.follow(&self.world.model.container, drift, restart).await
     }
 
+    /// The rotational energy of each atom now, which is 0 unless it is a molecule that rotates.
+    pub async fn rotational_energies(&self) -> Result<Vec<f64>> {
+        self.check_whole()?;
+        let mut spins = self.core.inner().await?.spins;
+        spins.resize(self.model().atoms(), 0.0);
+        Ok(spins)
+    }
+
+    /// The pairs that are within each other's wells now, by their places among the [`atoms`](Self::atoms).
+    pub async fn bound_pairs(&self) -> Result<Vec<[u32; 2]>> {
+        let (atoms, mut pairs) = (self.atoms().await?, Vec::new());
+        crate::grid::bonds(self.model(), &atoms, &self.core.inner().await?.on_edge, |pair, _| pairs.push(pair));
+        Ok(pairs)
+    }
+
     /// The id of each atom that there is now, in rising order. An atom keeps its id, and no other ever gets it.
     pub fn ids(&self) -> impl Iterator<Item = u32> {
         let mut gone = self.world.gone.iter().peekable();
@@ -123,7 +138,12 @@ impl Simulation {
 
     /// Writes the atoms into a buffer of [`Sprite`](crate::model::Sprite)s on `gpu`, where the GPU engine must be running too.
     /// `top_speed` is the end of the colour scale.
-    pub fn pose(&self, gpu: &Gpu, sprites: &wgpu::Buffer, top_speed: f64) {
-        self.core.pose(gpu, sprites, self.course.picture_unit, top_speed);
+    pub fn pose(&mut self, gpu: &Gpu, sprites: &wgpu::Buffer, top_speed: f64) {
+        // The two halves of a molecule are drawn 0.4 radii from its middle. It is slowed if the eye could not follow it.
+        let radius = self.model().range(|kind| kind.radius).map_or(0.0, |range| range.0);
+        let time =
+            (self.course.time - std::mem::replace(&mut self.posed_at, self.course.time)).min(0.2 * radius / top_speed);
+        let turning = time * 2_f64.sqrt() / (0.4 * std::f64::consts::PI);
+        self.core.pose(gpu, sprites, self.course.picture_unit, top_speed, turning);
     }
 }

@@ -5,6 +5,7 @@ mod agenda;
 mod check;
 mod choice;
 mod core;
+mod heat;
 mod kicks;
 mod looks;
 mod memory;
@@ -14,6 +15,7 @@ mod refit;
 mod saved;
 mod schedule;
 mod segments;
+mod thermostat;
 mod watch;
 mod world;
 
@@ -28,7 +30,7 @@ use self::core::Core;
 use crate::{
     Result,
     gpu::{Gpu, Profile},
-    model::{Action, Atom, Chamber, Corner, Group, Halt, Ledger, Model, Random, Reading, Start, Tally, Track},
+    model::{Action, Atom, Chamber, Corner, Group, Halt, Inner, Ledger, Model, Random, Reading, Start, Tally, Track},
     scene::Scene,
 };
 use agenda::Agenda;
@@ -56,6 +58,8 @@ pub struct Simulation {
     tracks: Vec<Track>,
     note: Option<String>,
     watch: Watch,
+    /// The time of the last picture.
+    posed_at: f64,
     /// Set between two segments, and for good if the next could not be started or the engine has gone wrong.
     broken: bool,
 }
@@ -121,14 +125,18 @@ impl Simulation {
         start.check()?;
         let model = &start.model;
         let kt = 2.0 * model.kinetic_energy(&start.atoms) / model.freedom().max(1) as f64;
-        let world = World {
+        let mut world = World {
             model: model.clone(),
             trails: start.trails.iter().map(|&id| (id, id)).collect(),
             balls: (0..).zip(&model.kinds).take_while(|(_, kind)| kind.is_ball).map(|(k, _)| vec![k]).collect(),
             gone: Vec::new(),
+            inner: Inner { spins: start.spins.clone(), on_edge: Vec::new() },
+            bound: Default::default(),
             ledger: Ledger::default(),
             rng: Random::new(!start.seed),
         };
+        crate::grid::bind_placed(model, &start.atoms, 0, &mut world.inner.on_edge);
+        world.bound = world.count_bonds(&start.atoms);
         let course = Course {
             first_rest_speed: start.rest_speed_follows.then_some(model.parts.rest_speed),
             given_interval: start.kick_interval,
@@ -148,7 +156,20 @@ impl Simulation {
     fn idle(world: World, motion: Motion, course: Course) -> Self {
         let (agenda, corners, tracks, watch) = Default::default();
         let (core, plan) = (Core::idle(), Plan::default());
-        Self { core, plan, world, motion, course, agenda, corners, tracks, note: None, watch, broken: false }
+        Self {
+            core,
+            plan,
+            world,
+            motion,
+            course,
+            agenda,
+            corners,
+            tracks,
+            note: None,
+            watch,
+            posed_at: 0.0,
+            broken: false,
+        }
     }
 
     /// The model as it is now.
@@ -201,11 +222,11 @@ impl Simulation {
         self.run(until, Halt { deadline: Instant::now().checked_add(budget), hits: None }).await
     }
 
-    /// The same, but it also returns just after the next collision of two atoms; or `with_walls`, of any kind.
+    /// The same, but it also returns just after the next event between two atoms; or `with_walls`, of any kind.
     pub async fn advance_to_collision(&mut self, until: f64, budget: Duration, with_walls: bool) -> Result<()> {
         let hits: fn(&Tally) -> u64 = match with_walls {
-            true => |tally| tally.pair_collisions + tally.surface_collisions(),
-            false => |tally| tally.pair_collisions,
+            true => |tally| tally.pair_events() + tally.surface_collisions(),
+            false => Tally::pair_events,
         };
         self.run(until, Halt { deadline: Instant::now().checked_add(budget), hits: Some(hits) }).await
     }
@@ -237,11 +258,15 @@ impl Simulation {
             let freedom = own.gas.atoms as f64 * (dimensions - fixed / model.atoms().max(1) as f64);
             Some(Chamber { gas: Group { freedom, ..own.gas }, ..model.chamber(number)? })
         };
+        let tally = own.tally.plus(&self.course.banked).plus(&Tally { ledger: self.world.ledger, ..Tally::default() });
         Reading {
+            rotational_freedom: model.rotational_freedom(),
+            bound_pairs: (tally.captures.wrapping_sub(tally.releases)).wrapping_add_signed(self.world.bound.pairs),
+            well_energy: self.world.bound.energy + tally.well_energy,
             species,
             chambers: own.chambers.iter().enumerate().filter_map(chamber).collect(),
             time: self.course.time,
-            tally: own.tally.plus(&self.course.banked).plus(&Tally { ledger: self.world.ledger, ..Tally::default() }),
+            tally,
             greatest_energy: self.course.greatest_energy,
             container: model.container,
             atoms: model.atoms(),
@@ -275,7 +300,7 @@ impl Simulation {
 
     /// Where the GPU engine's time goes. This runs a plain gas a little further, and has nothing to say of others.
     pub async fn profile(&mut self) -> Result<Option<Profile>> {
-        let is_plain = self.model().features().is_empty() && self.agenda.next_time().is_infinite();
+        let is_plain = self.model().has_only(crate::model::Features::OF_ATOMS) && self.agenda.next_time().is_infinite();
         let (Some(engine), true) = (self.core.on_device(), is_plain) else { return Ok(None) };
         let profile = engine.profile().await?;
         self.course.time = engine.time();

@@ -1,4 +1,4 @@
-//! Keeps up with a gas that cools or spreads, whose first speeds and sizes soon say nothing about it.
+//! Keeps up with a gas that cools, spreads or condenses, whose first speeds and sizes soon say nothing about it.
 
 use super::Simulation;
 use crate::{
@@ -9,6 +9,8 @@ use crate::{
 
 /// The rest speed of a gas that cools, as a share of its atoms' speed.
 const REST: f64 = 1e-3;
+/// The collisions of each atom in which a vapour may become much more uneven.
+const GATHERING: f64 = 40.0;
 
 impl Simulation {
     /// Sets the rest speed for the segment that is about to begin, and the time by which that must end.
@@ -35,8 +37,13 @@ impl Simulation {
             wait =
                 wait.min(0.2 * (container.volume() / crowding.factor).powf(1.0 / container.dimensions as f64) / speed);
         }
-        let next =
-            Some(course.time + wait.max(0.5 * course.time)).filter(|&next| next.is_finite() && next > course.time);
+        wait = wait.max(0.5 * course.time);
+        if features.contains(Features::WELLS) {
+            // It may gather into drops at any time.
+            let kt = (2.0 * bulk.kinetic_energy() / model.freedom() as f64).max(model.deepest_well());
+            wait = wait.min((GATHERING * theory::mean_free_time(model, kt)).max(0.1 * course.time));
+        }
+        let next = Some(course.time + wait).filter(|&next| next.is_finite() && next > course.time);
         course.next_refit =
             next.map(|next| course.next_refit.filter(|&due| due > course.time).map_or(next, |due| due.min(next)));
     }

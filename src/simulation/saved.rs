@@ -8,11 +8,11 @@ use serde::{Deserialize, Serialize};
 use super::{Agenda, Core, Course, Motion, Simulation, World, check::trusted, core::Exact, segments::Plan};
 use crate::{
     Engine, Error, Gpu, Result, Scene,
-    model::{Atom, Corner, Model, Start, Tally, Timed, Track, packed},
+    model::{Atom, Corner, Inner, Model, Start, Tally, Timed, Track, packed},
 };
 
 /// Names the layout and the meaning of an engine's exact state. Count up whenever either changes.
-const EXACT_STATE: &str = concat!(env!("CARGO_PKG_VERSION"), "/3");
+const EXACT_STATE: &str = concat!(env!("CARGO_PKG_VERSION"), "/4");
 
 #[derive(Serialize, Deserialize)]
 pub struct Saved {
@@ -24,6 +24,8 @@ pub struct Saved {
     corners: Vec<Corner>,
     #[serde(with = "packed")]
     atoms: Vec<Atom>,
+    #[serde(default)]
+    inner: Inner,
     #[serde(with = "packed")]
     tracks: Vec<Track>,
     /// The engine that was running, and its totals.
@@ -45,6 +47,7 @@ impl Saved {
         let start = Start {
             model: model.clone(),
             atoms: self.atoms.clone(),
+            spins: self.inner.spins.clone(),
             trails: self.world.trail_atoms(),
             ..Start::default()
         };
@@ -54,6 +57,7 @@ impl Saved {
             (model.container.dimensions, model.container.periodic, model.species(), model.parts.plates.len())
         };
         start.check().is_ok()
+            && self.inner.suits(model)
             && shape(model) == shape(own)
             && model.kinds.len() >= own.kinds.len()
             && (self.turns.len(), balls.len()) == (scene.actions().len(), scene.balls())
@@ -83,6 +87,7 @@ impl Simulation {
             turns: self.agenda.turns(),
             corners: self.corners.clone(),
             atoms: self.core.atoms().await?,
+            inner: self.core.inner().await?,
             tracks: self.core.tracks().await?,
             engine: self.engine(),
             tally,
@@ -96,7 +101,8 @@ impl Simulation {
     pub(crate) async fn restore(saved: Saved, actions: &[Timed], gpu: Option<&Gpu>) -> Result<(Self, bool)> {
         let gpu = trusted(gpu).await?;
         let gpu = gpu.as_ref();
-        let Saved { mut world, motion, course, turns, corners, atoms, tracks, tally, .. } = saved;
+        let Saved { mut world, motion, course, turns, corners, atoms, inner, tracks, tally, .. } = saved;
+        world.inner = inner;
         world.note_stuck_balls();
         let mut simulation = Self {
             agenda: Agenda::new(actions.iter().cloned().zip(turns)),
@@ -110,7 +116,7 @@ impl Simulation {
         if let Some((plan, exact)) = exact.filter(|(plan, _)| plan.suits(&simulation.world.model)) {
             simulation.plan = plan;
             simulation.core = simulation.new_core(&atoms, gpu).await?;
-            if simulation.core.restore(exact, simulation.plan.model.kinds.len()).await? {
+            if simulation.core.restore(exact, &simulation.plan.model).await? {
                 simulation.equip_core();
                 return Ok((simulation, true));
             }

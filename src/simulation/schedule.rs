@@ -3,7 +3,7 @@
 use super::{Simulation, kicks, segments::speed_limit};
 use crate::{
     Error, Result,
-    model::{Action, Atom, Drive, Halt, Model, Scaling},
+    model::{Action, Atom, Drive, Features, Halt, Heating, Model, Scaling, Thermostat},
 };
 
 /// What an engine cannot do by itself.
@@ -116,7 +116,7 @@ impl Simulation {
     async fn scaled_atoms(&mut self, held: Option<Vec<Atom>>, scaling: Scaling) -> Result<Vec<Atom>> {
         let Some(atoms) = held else {
             let mut atoms = self.take_atoms().await?;
-            scaling.apply(&self.world.model, &mut atoms);
+            scaling.apply(&self.world.model, &mut atoms, &mut self.world.inner.spins);
             return Ok(atoms);
         };
         Ok(atoms)
@@ -138,23 +138,37 @@ impl Simulation {
         let time_of_force = (time + 0.5 * interval - self.course.last_kick).max(0.0);
         (self.course.last_kick, self.course.next_kick) = (self.course.last_kick + time_of_force, time + interval);
 
-        // The GPU engine takes a kick in its stride. For the CPU engine, predicting afresh is all that a start costs.
-        if self.gpu().is_none() {
+        let parts = &self.world.model.parts;
+        let has_piston = parts.walls.iter().any(|wall| matches!(wall.drive, Drive::Piston { .. }));
+        let (thermostat, mut now) = (parts.thermostat, None);
+        if has_piston || thermostat.is_some() {
+            now = Some(self.read().await?);
+        }
+        if let Some(Thermostat { thermal_energy, .. }) = thermostat
+            && now.as_ref().is_some_and(|now| now.kinetic_energy == 0.0)
+        {
+            // A gas at rest has no velocities to scale.
+            self.change(None, &[Action::Temperature { thermal_energy }]).await?;
+            self.course.next_kick = time + interval;
+            now = Some(self.read().await?);
+        }
+        let heating = now.as_ref().map_or_else(Heating::default, |now| self.world.thermostat_kick(now, time_of_force));
+        self.motion.drive(&mut self.world.model, time, interval, now.as_ref().map(|now| &now.tally));
+        self.motion.anchor(&self.world.model, time);
+        self.course.top_speed = self.core.top_speed().unwrap_or(self.course.top_speed);
+        let model = &self.world.model;
+        let limit = speed_limit(model, self.course.top_speed * (1.0 + heating.gain.max(0.0)));
+        // Forces on single atoms are the GPU engine's to apply. The CPU engine is started anew, after they have been.
+        let is_on_host =
+            self.gpu().is_none() && model.features().intersects(Features::DRAG | Features::FRICTION | Features::TETHER);
+        if !is_on_host || heating.gain != 0.0 {
+            self.core.kick(model, [time_of_force, interval], heating, limit).await?;
+        }
+        if is_on_host {
             self.end_segment().await?;
             let mut atoms = self.take_atoms().await?;
             let kicked = self.world.kick(&mut atoms, time_of_force, interval);
-            self.motion.drive(&mut self.world.model, time, interval, Some(&self.course.banked));
             return self.restart_engine(&atoms).await.and(kicked);
-        }
-        let has_piston = self.world.model.parts.walls.iter().any(|wall| matches!(wall.drive, Drive::Piston { .. }));
-        let tally = if has_piston { Some(self.read().await?.tally) } else { None };
-        self.motion.drive(&mut self.world.model, time, interval, tally.as_ref());
-        self.motion.anchor(&self.world.model, time);
-        if let Some(engine) = self.core.on_device() {
-            self.course.top_speed = engine.top_speed().unwrap_or(self.course.top_speed);
-            engine
-                .kick(&self.world.model, time_of_force, interval, speed_limit(&self.world.model, self.course.top_speed))
-                .await?;
         }
         Ok(())
     }

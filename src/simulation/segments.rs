@@ -8,7 +8,7 @@ use crate::{
     Error, Result,
     gpu::Gpu,
     grid,
-    model::{Atom, Bulk, Container, Crowding, Model, Scaling, Segment},
+    model::{Atom, Bulk, Container, Crowding, Inner, Model, Scaling, Segment},
 };
 
 /// No atom gets this many times faster between two changes, unless a wall is crushing a jam.
@@ -27,9 +27,9 @@ pub struct Plan {
 }
 
 impl Plan {
-    fn segment<'a>(&'a self, atoms: &'a [Atom], trails: &'a [u32]) -> Segment<'a> {
+    fn segment<'a>(&'a self, atoms: &'a [Atom], inner: &'a Inner, trails: &'a [u32]) -> Segment<'a> {
         let Self { ref model, time, frame, crowding, top_speed, speed_limit, seed } = *self;
-        Segment { model, atoms, trails, time, frame, crowding, top_speed, speed_limit, seed }
+        Segment { model, atoms, inner, trails, time, frame, crowding, top_speed, speed_limit, seed }
     }
 
     /// Whether a plan that was read from a file can be that of the engine which runs this model.
@@ -56,9 +56,10 @@ impl Simulation {
         Ok(())
     }
 
-    /// The atoms, once the segment has ended.
+    /// The atoms, once the segment has ended. The world holds what else they have, until the next begins.
     pub(super) async fn take_atoms(&mut self) -> Result<Vec<Atom>> {
         self.tracks = self.core.tracks().await?;
+        self.world.inner = self.core.inner().await?;
         self.core.atoms().await
     }
 
@@ -80,7 +81,7 @@ impl Simulation {
         self.plan_refit(bulk, crowding);
         let (model, top_speed) = (&self.world.model, bulk.top_speed);
         self.course.top_speed = top_speed;
-        let energy = bulk.kinetic_energy() + bulk.potential_energy(model).abs();
+        let energy = bulk.kinetic_energy() + bulk.rotational_energy + bulk.potential_energy(model).abs();
         self.course.greatest_energy = self.course.greatest_energy.max(energy);
         self.plan = Plan {
             model: model.clone(),
@@ -97,13 +98,12 @@ impl Simulation {
     }
 
     pub(super) async fn start_engine(&mut self, atoms: &[Atom], gpu: Option<&Gpu>) -> Result<()> {
-        self.plan_segment(&Bulk::of(&self.world.model, atoms), |frame| grid::crowding(frame, atoms));
+        self.plan_segment(&self.world.bulk(atoms), |frame| grid::crowding(frame, atoms));
         self.core = self.new_core(atoms, gpu).await?;
         let firsts: Vec<_> =
             self.world.trails.iter().map(|&(atom, id)| self.first_corner(id, atoms[atom as usize])).collect();
         self.corners.extend(firsts);
-        self.equip_core();
-        Ok(())
+        self.begin_segment().await
     }
 
     /// Has the GPU engine begin the next segment with the atoms that it holds. `bulk` is as the scaling leaves them.
@@ -114,15 +114,22 @@ impl Simulation {
         let (volume, shares) = (self.world.model.container.volume(), self.plan.crowding.shares);
         self.plan_segment(bulk, |frame| Crowding { factor: (unevenness * frame.volume() / volume).max(1.0), shares });
         if let Some(engine) = self.core.on_device() {
-            engine.carry_on(&self.plan.segment(&[], &[]), scaling).await?;
+            engine.carry_on(&self.plan.segment(&[], &Inner::default(), &[]), scaling).await?;
         }
         self.bank_corners();
+        self.begin_segment().await
+    }
+
+    async fn begin_segment(&mut self) -> Result<()> {
         self.equip_core();
-        Ok(())
+        match self.core.on_device() {
+            Some(engine) => engine.sort().await,
+            None => Ok(()),
+        }
     }
 
     pub(super) async fn new_core(&self, atoms: &[Atom], gpu: Option<&Gpu>) -> Result<Core> {
-        Core::new(&self.plan.segment(atoms, &self.world.trail_atoms()), gpu).await
+        Core::new(&self.plan.segment(atoms, &self.world.inner, &self.world.trail_atoms()), gpu).await
     }
 
     /// Tells the engine of a new segment how the run is being watched.
@@ -132,7 +139,7 @@ impl Simulation {
             self.core.measure_stress();
         }
         self.core.hold_tracks(std::mem::take(&mut self.tracks));
-        self.broken = false;
+        (self.world.inner, self.broken) = (Inner::default(), false);
     }
 }
 

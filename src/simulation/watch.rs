@@ -44,7 +44,7 @@ impl Simulation {
             return Ok(own);
         };
         let (now, model, watch) = (self.whole(own.clone()), &self.world.model, &mut self.watch);
-        let hits = 2 * now.tally.pair_collisions + now.tally.surface_collisions();
+        let hits = 2 * now.tally.pair_events() + now.tally.surface_collisions();
         let first = watch.first.get_or_insert_with(|| {
             watch.hits = hits;
             now.clone()
@@ -57,7 +57,7 @@ impl Simulation {
         }
         (watch.seen, watch.hits) = (count, hits);
 
-        let each = 2.0 * now.tally.since(&first.tally).pair_collisions as f64 / now.atoms.max(1) as f64;
+        let each = 2.0 * now.tally.since(&first.tally).pair_events() as f64 / now.atoms.max(1) as f64;
         (watch.drift, watch.rounding) = (now.drift_since(first), watch.variance.sqrt() + BIAS * each);
         let (drift, limit) = (watch.drift, LEAST_LIMIT + watch.rounding);
         if drift.abs() <= limit {

@@ -6,8 +6,8 @@ use rand_distr::StandardNormal;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Error, Result,
-    model::{Action, Atom, Bulk, Drive, Kind, Ledger, MAX_KINDS, MAX_TRAILS, Model, Random, SIDES, Scaling},
+    Error, Result, grid,
+    model::{Action, Atom, Bulk, Drive, Inner, Kind, Ledger, MAX_KINDS, MAX_TRAILS, Model, Random, SIDES, Scaling},
     placement::{self, Batch},
 };
 
@@ -22,9 +22,21 @@ pub struct World {
     /// The ids of the atoms that are no longer there, in rising order. The others have the rest, in their order.
     #[serde(default)]
     pub gone: Vec<u32>,
+    /// It goes with the atoms, while no engine holds them.
+    #[serde(skip)]
+    pub inner: Inner,
+    /// The bonds of the start, with what actions have changed. The engines count the rest.
+    #[serde(default)]
+    pub bound: Bound,
     /// What has been booked here and not by an engine.
     pub ledger: Ledger,
     pub rng: Random,
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Bound {
+    pub pairs: i64,
+    pub energy: f64,
 }
 
 /// Ids above this name the trails of balls' fragments.
@@ -49,14 +61,35 @@ impl World {
         self.trails.iter().map(|trail| trail.0).collect()
     }
 
-    fn energy(&self, atoms: &[Atom]) -> f64 {
-        self.model.kinetic_energy(atoms) + self.model.potential_energy(atoms)
+    pub fn bulk(&self, atoms: &[Atom]) -> Bulk {
+        Bulk::of(&self.model, atoms, &self.inner.spins)
+    }
+
+    pub fn count_bonds(&self, atoms: &[Atom]) -> Bound {
+        let mut depths = Vec::new();
+        grid::bonds(&self.model, atoms, &self.inner.on_edge, |_, well| {
+            match depths.iter_mut().find(|own: &&mut (f64, i64)| own.0 == well.depth) {
+                Some(own) => own.1 += 1,
+                None => depths.push((well.depth, 1)),
+            }
+        });
+        let add = |sum: Bound, &(depth, pairs): &(f64, i64)| Bound {
+            pairs: sum.pairs + pairs,
+            energy: sum.energy - depth * pairs as f64,
+        };
+        depths.iter().fold(Bound::default(), add)
     }
 
     /// Makes a change, and returns what that gives, with the energy that it added.
     fn gain<T>(&mut self, atoms: &mut Vec<Atom>, change: impl FnOnce(&mut Self, &mut Vec<Atom>) -> T) -> (T, f64) {
-        let before = self.energy(atoms);
-        (change(self, atoms), self.energy(atoms) - before)
+        let totals = |world: &Self, atoms: &[Atom]| {
+            let energy = world.model.kinetic_energy(atoms) + world.model.potential_energy(atoms);
+            (energy + world.inner.spins.iter().sum::<f64>(), world.count_bonds(atoms))
+        };
+        let (before, outcome, after) = (totals(self, atoms), change(self, atoms), totals(self, atoms));
+        self.bound.pairs += after.1.pairs - before.1.pairs;
+        self.bound.energy += after.1.energy - before.1.energy;
+        (outcome, (after.0 - before.0) + (after.1.energy - before.1.energy))
     }
 
     /// Makes a change, and books the energy that it takes as dissipated.
@@ -68,18 +101,11 @@ impl World {
 
     /// Applies an action, and books it.
     pub fn apply(&mut self, atoms: &mut Vec<Atom>, action: &Action) -> Result<()> {
-        let mut bulk = Bulk::of(&self.model, atoms);
-        if self.stirs(&bulk, action) {
-            let wanted = self.heating(&bulk, action)?;
-            for atom in atoms.iter_mut() {
-                let kind = *self.model.kind(atom);
-                atom.velocity += if kind.is_ball { DVec3::ZERO } else { self.gaussian() / kind.mass.sqrt() };
-            }
-            let gas = (wanted / Bulk::of(&self.model, atoms).gas_energy).sqrt();
-            Scaling { gas, balls: 1.0 }.apply(&self.model, atoms);
-            self.ledger.heat += wanted;
+        let mut bulk = self.bulk(atoms);
+        if self.stirs(&bulk, action) || matches!(action, Action::HeatGas { .. } | Action::HeatLiquid { .. }) {
+            self.heat_atoms(atoms, action)?;
         } else if action.is_bulk() {
-            self.apply_in_bulk(&mut bulk, action)?.apply(&self.model, atoms);
+            self.apply_in_bulk(&mut bulk, action)?.apply(&self.model, atoms, &mut self.inner.spins);
         } else {
             let (applied, gain) = self.gain(atoms, |world, atoms| world.change_atoms(atoms, action));
             let is_heat = matches!(action, Action::Add { .. } | Action::Remove { .. });
@@ -89,42 +115,16 @@ impl World {
         Ok(())
     }
 
-    /// Whether an action heats a gas at rest, which must first be given random velocities.
-    pub fn stirs(&self, bulk: &Bulk, action: &Action) -> bool {
-        matches!(action, Action::Temperature { .. } | Action::Heat { .. })
-            && bulk.gas_energy == 0.0
-            && self.gas_atoms() > 0
-    }
-
-    fn gas_atoms(&self) -> usize {
-        self.model.total(|kind| f64::from(!kind.is_ball)) as usize
-    }
-
-    /// The kinetic energy that an action leaves the gas with.
-    fn heating(&self, bulk: &Bulk, action: &Action) -> Result<f64> {
-        let wanted = match *action {
-            Action::Temperature { thermal_energy } => {
-                0.5 * (self.model.container.dimensions * self.gas_atoms()).saturating_sub(self.model.fixed_momenta())
-                    as f64
-                    * thermal_energy
-            }
-            Action::Heat { energy } => bulk.gas_energy + energy,
-            _ => bulk.gas_energy,
-        };
-        if wanted < 0.0 { Err(Error::input("an action takes more heat from the gas than it has")) } else { Ok(wanted) }
-    }
-
     /// Applies and books an action that needs only the totals. Returns what the caller must do to the velocities.
     pub fn apply_in_bulk(&mut self, bulk: &mut Bulk, action: &Action) -> Result<Scaling> {
         let (before, height) = (*bulk, bulk.potential_energy(&self.model));
         self.change_parts(action)?;
         let scaling = match action {
-            Action::Reverse => Scaling { gas: -1.0, balls: -1.0 },
-            _ if bulk.gas_energy == 0.0 => Scaling::NONE,
-            _ => Scaling { gas: (self.heating(bulk, action)? / bulk.gas_energy).sqrt(), balls: 1.0 },
+            Action::Reverse => Scaling { gas: -1.0, balls: -1.0, spins: 1.0 },
+            _ => self.heating(bulk, action)?,
         };
         *bulk = bulk.scaled(scaling);
-        self.ledger.heat += bulk.gas_energy - before.gas_energy;
+        self.ledger.heat += (bulk.gas_energy - before.gas_energy) + (bulk.rotational_energy - before.rotational_energy);
         self.ledger.work += bulk.potential_energy(&self.model) - height;
         Ok(scaling)
     }
@@ -156,6 +156,7 @@ impl World {
                     (half.unwrap_or_default().max(plate.half), plate.present && half.is_some());
             }
             Action::MovePaddle { plate, velocity } => parts.plates[plate].velocity = velocity,
+            Action::Thermostat(thermostat) => parts.thermostat = thermostat,
             Action::Gravity(gravity) => parts.gravity = gravity,
             Action::Restitution(restitution) => parts.restitution = restitution,
             _ => {}
@@ -201,6 +202,10 @@ impl World {
                 atoms[first..]
                     .iter_mut()
                     .for_each(|atom| atom.velocity = self.gaussian() * (thermal_energy / mass).sqrt());
+                let kt = f64::from(self.model.kinds[kind].rotates) * thermal_energy;
+                let spins = if self.model.rotates() { count } else { 0 };
+                self.inner.spins.extend((0..spins).map(|_| self.model.random_spin(kt, &mut self.rng.0)));
+                grid::bind_placed(&self.model, atoms, first, &mut self.inner.on_edge);
             }
             Action::Remove { kind, count } => {
                 let may_go =
@@ -219,13 +224,14 @@ impl World {
         Ok(())
     }
 
-    fn gaussian(&mut self) -> DVec3 {
+    pub(super) fn gaussian(&mut self) -> DVec3 {
         let dimensions = self.model.container.dimensions;
         DVec3::from_array([0, 1, 2].map(|axis| if axis < dimensions { self.rng.0.sample(StandardNormal) } else { 0.0 }))
     }
 
     fn remove(&mut self, atoms: &mut Vec<Atom>, mut gone: Vec<usize>) {
         gone.sort_unstable();
+        self.inner.remove(&gone);
         // Both lists rise, so one pass turns places into ids.
         let (mut earlier, mut skipped) = (self.gone.iter().peekable(), 0);
         let id_of = |&place: &usize| {
@@ -273,6 +279,7 @@ impl World {
                 self.trails.push((atoms.len() as u32, u32::MAX - new));
             }
             atoms.push(Atom { kind: new, ..fragment });
+            self.inner.spins.extend(self.model.rotates().then_some(0.0));
         }
         Ok(())
     }

@@ -86,7 +86,7 @@ impl Rows {
 
     /// Adds a run's row. Returns whether that has changed the header, and so every line.
     pub fn add(&mut self, place: usize, job: &Job, engine: Engine, summary: &Summary) -> bool {
-        let averages = summary.averages().map(|(key, _, quantity, own)| {
+        let averages = summary.averages().into_iter().map(|(key, _, quantity, own)| {
             let theory = own.and_then(|own| own.theory.ok());
             (
                 key,

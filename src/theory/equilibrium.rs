@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use glam::DVec3;
 
-use super::{Theory, bulk};
+use super::{Theory, bulk, wells::attraction};
 use crate::model::{Container, Features, Kind, Model, ball_volume};
 
 /// The sums below run over pairs of kinds.
@@ -25,6 +25,10 @@ pub struct Equilibrium {
     pub rate_error: f64,
     /// How far off the pressure may be, as a fraction.
     pub pressure_error: f64,
+    /// The energy of attraction, for each atom.
+    pub well_energy: f64,
+    /// How far off that may be, as a fraction.
+    pub well_error: f64,
 }
 
 /// What a gas with no drift settles to at the thermal energy `kt`.
@@ -53,7 +57,7 @@ pub fn equilibrium(model: &Model, kt: f64) -> Theory<Equilibrium> {
 
     // The collisions must supply that stress, and the mean virial of one is known exactly.
     let virial = stress.dot(room(container, gas.diameter));
-    let fixed_energy = if model.parts.has_thermal_wall() { 1.0 } else { 1.0 + 0.25 / model.freedom() as f64 };
+    let fixed_energy = 1.0 + 0.25 / super::speeds::sharing_freedom(model);
     let per_virial = gas.sum_over_pairs(packing, |a, b| {
         let reduced_mass = a.mass * b.mass / (a.mass + b.mass);
         fixed_energy / ((a.radius + b.radius) * (2.0 * PI * reduced_mass * kt).sqrt())
@@ -65,13 +69,17 @@ pub fn equilibrium(model: &Model, kt: f64) -> Theory<Equilibrium> {
     let rate_error =
         gas.left_out(packing, container) + gas.of_size(packing, container) + gas.of_mixing(packing, container);
     let compressibility = pressure * container.volume() / (n * kt);
+    let wells = attraction(model, kt)?;
+    let pulled = 1.0 + wells.compressibility / (1.0 + excess);
     Ok(Equilibrium {
-        force,
-        pressure,
-        compressibility,
-        collision_rate,
-        rate_error,
-        pressure_error: rate_error * excess / (1.0 + excess),
+        force: force * pulled,
+        pressure: pressure * pulled,
+        compressibility: compressibility * pulled,
+        collision_rate: collision_rate * wells.rate,
+        rate_error: rate_error + wells.rate_error,
+        pressure_error: (rate_error * excess + wells.error * wells.compressibility.abs()) / (1.0 + excess),
+        well_energy: wells.energy,
+        well_error: wells.error,
     })
 }
 

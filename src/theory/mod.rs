@@ -9,12 +9,13 @@ mod relaxation;
 mod speeds;
 mod structure;
 pub(crate) mod transport;
+pub(crate) mod wells;
 
 pub(crate) use bulk::{compressibility, densest_fluid};
 pub(crate) use equilibrium::cooling_time;
 pub use equilibrium::{Equilibrium, equilibrium};
 pub use rates::mean_free_time;
-pub(crate) use rates::{Species, free_path, speed_memories};
+pub(crate) use rates::{Species, free_path, speed_memories, thermostat_time};
 pub(crate) use relaxation::{Departure, Relaxation, unaveraged};
 pub use speeds::SpeedLaw;
 pub(crate) use structure::{Profiles, pair_correlation, profiles};

@@ -34,13 +34,14 @@ pub struct Shock {
 
 pub fn shock(model: &Model, kt: f64, wall_speed: f64) -> Shock {
     let (dimensions, mass) = (model.container.dimensions, model.total(|kind| kind.mass) / model.atoms() as f64);
+    let freedom = dimensions as f64 + model.rotational_freedom() as f64 / model.atoms() as f64;
     let z = |ratio: f64| bulk::compressibility(ratio * model.packing(), dimensions);
     // Mass and momentum give the front's speed and the pressure behind it, here over n kT ahead.
     let front = |ratio: f64| wall_speed * ratio / (ratio - 1.0);
     let pressure = |ratio: f64| z(1.0) + mass * wall_speed * front(ratio) / kt;
     // Energy gives the temperature behind it, and the ratio of densities is the one at which the gas has that pressure.
-    let heated = |ratio: f64| 1.0 + (z(1.0) + pressure(ratio)) * (1.0 - 1.0 / ratio) / dimensions as f64;
-    let (mut low, mut high) = (1.0, dimensions as f64 + 1.0);
+    let heated = |ratio: f64| 1.0 + (z(1.0) + pressure(ratio)) * (1.0 - 1.0 / ratio) / freedom;
+    let (mut low, mut high) = (1.0, freedom + 1.0);
     for _ in 0..60 {
         let ratio = 0.5 * (low + high);
         *(if ratio * heated(ratio) * z(ratio) < pressure(ratio) { &mut low } else { &mut high }) = ratio;

@@ -102,3 +102,12 @@ pub(crate) fn speed_memories(model: &Model, kt: f64) -> Vec<f64> {
     let rates = Rates::new(model, kt);
     rates.species.iter().map(|atom| 6.0 * rates.renewal(atom)).collect()
 }
+
+/// The time in which the thermostat brings the kinetic energy a factor of e nearer to its aim. It is infinite if there is none.
+pub(crate) fn thermostat_time(model: &Model) -> f64 {
+    let (Some(thermostat), Some((lightest, _))) = (model.parts.thermostat, model.range(|kind| kind.mass)) else {
+        return f64::INFINITY;
+    };
+    let crossing = model.container.size.max_element() * (lightest / thermostat.thermal_energy).sqrt();
+    thermostat.time.unwrap_or_else(|| 10.0 * mean_free_time(model, thermostat.thermal_energy).min(crossing))
+}

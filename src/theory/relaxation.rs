@@ -13,6 +13,8 @@ const DISKS: &[[f64; 2]] =
     &[[0.3, 1.0], [0.5, 3.0], [0.6, 12.0], [0.65, 60.0], [0.68, 300.0], [0.7, 1e4], [0.72, 1e4], [0.76, 30.0]];
 /// A species with less than this share of the atoms does not set the pace of the whole gas.
 const MINOR: f64 = 0.05;
+/// The collisions in which flight and rotation share their energy.
+const ROTATION: f64 = 5.0;
 /// A difference of temperature this small, as a fraction, no longer shows in a run.
 const FADED: f64 = 0.002;
 
@@ -23,9 +25,9 @@ pub struct Relaxation {
     pub speeds: f64,
     /// The arrangement of neighbouring atoms.
     pub structure: f64,
-    /// The temperatures of its species. It is 0 if there is one.
+    /// The temperatures of its species, and of their flight and rotation. It is 0 if there is one.
     pub exchange: f64,
-    /// Its temperature, towards that of the thermal walls. It is 0 if there are none.
+    /// Its temperature, towards that of the walls or the thermostat; or else as rotation and wells give and take energy.
     pub heating: f64,
     /// The density of each species, across the box.
     pub spreading: f64,
@@ -65,11 +67,18 @@ impl Relaxation {
         let ([low, fewer], [high, more]) = (table[above - 1], table[above]);
         let collisions = fewer * (more / fewer).powf(((packing - low) / (high - low)).clamp(0.0, 1.0));
 
+        // Bonds outlast collisions, and the more so the colder the gas.
+        let (features, has_wells) = (model.features(), model.features().contains(Features::WELLS));
+        let collisions =
+            if has_wells { collisions.max(4.0) * (model.deepest_well() / kt).min(3.0).exp() } else { collisions };
+
         let with_others =
             |own: &_| rates.hits(own, |other| if std::ptr::eq(own, other) { 0.0 } else { own.exchange(other) });
         let parted = rates.present().filter(|own| own.count < atoms);
         let exchange =
             parted.map(|own| 0.5 * dimensions * (1.0 - own.count / atoms) / with_others(own)).fold(0.0, f64::max);
+
+        let rotation = if model.rotational_freedom() > 0 { ROTATION * speeds } else { 0.0 };
 
         // Heat must pass the wall, which slow atoms seldom meet, and then the gas.
         let thermal = container.sides().filter(|&side| model.parts.walls[side].thermal_energy.is_some());
@@ -84,8 +93,12 @@ impl Relaxation {
         Self {
             speeds,
             structure: collisions * speeds,
-            exchange,
-            heating: if model.features().contains(Features::THERMAL_WALL) { heating } else { 0.0 },
+            exchange: exchange.max(rotation),
+            heating: match (model.parts.thermostat, features.contains(Features::THERMAL_WALL)) {
+                (Some(_), _) => super::thermostat_time(model) * if has_wells { 3.0 } else { 1.0 },
+                (None, true) => heating,
+                (None, false) => rotation.max(if has_wells { ROTATION * speeds } else { 0.0 }),
+            },
             spreading: diffusion.max(length / slowest),
             packing,
             is_fluid: packing <= densest_fluid(container.dimensions),
@@ -105,7 +118,7 @@ impl Relaxation {
         let melting = if self.is_dense() { 250.0 } else { 25.0 } * self.speeds;
         let waits = [
             (speeds, 8.0 * self.speeds),
-            (structure && self.packing > 0.01, 5.0 * self.structure),
+            (structure && (self.packing > 0.01 || self.is_dense()), 5.0 * self.structure),
             (lattice && self.is_fluid, melting),
             (profile, 4.0 * self.spreading),
             (true, fading(self.exchange, species)),

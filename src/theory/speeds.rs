@@ -6,7 +6,7 @@ use statrs::{
 };
 
 use super::rates::Species;
-use crate::model::{BIN_WIDTH, Model, SPEED_BINS};
+use crate::model::{BIN_WIDTH, Features, Model, SPEED_BINS};
 
 /// Beyond this many degrees of freedom the finite law differs from Maxwell's by less than any run can see.
 const MANY: f64 = 1e7;
@@ -20,14 +20,17 @@ pub struct SpeedLaw {
     most: f64,
 }
 
+/// The degrees of freedom that share a fixed energy. They count as infinite where a bath or the wells give and take more.
+pub(super) fn sharing_freedom(model: &Model) -> f64 {
+    let is_open = model.parts.has_bath() || model.features().contains(Features::WELLS);
+    if is_open { f64::INFINITY } else { (model.freedom() + model.rotational_freedom()) as f64 }
+}
+
 impl SpeedLaw {
     /// There is none for so few atoms that their speeds are fixed.
     pub fn new(model: &Model, species: usize) -> Option<Self> {
-        let (dimensions, freedom) = (model.container.dimensions as f64, model.freedom() as f64);
-        if model.parts.has_thermal_wall() {
-            return Some(Self { dimensions, freedom: f64::INFINITY, most: 1.0 });
-        }
-        let periodic = model.container.periodic_axes().count() as f64;
+        let (dimensions, freedom) = (model.container.dimensions as f64, sharing_freedom(model));
+        let periodic = model.fixed_momenta() as f64;
         let most = 1.0 - periodic / dimensions * Species::all(model).get(species)?.mass / model.total(|kind| kind.mass);
         (freedom > dimensions && most > 0.0).then_some(Self { dimensions, freedom, most })
     }

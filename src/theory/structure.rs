@@ -48,7 +48,7 @@ pub struct Profiles {
 /// What a gas settles to between still walls. Its kT is `kt`, unless the two walls across the axis are thermal.
 pub fn profiles(model: &Model, axis: usize, kt: f64) -> Theory<Profiles> {
     let (container, parts) = (&model.container, &model.parts);
-    if !model.has_only(Features::GRAVITY | Features::THERMAL_WALL)
+    if !model.has_only(Features::GRAVITY | (Features::CALM - Features::WELLS))
         || parts.gravity.length() != parts.gravity[axis].abs()
     {
         return Err("forces, losses, partitions or moving walls act on the gas");
@@ -58,7 +58,9 @@ pub fn profiles(model: &Model, axis: usize, kt: f64) -> Theory<Profiles> {
     let middle = |slab: usize| (slab as f64 + 0.5) * length / SLABS as f64;
     let thermal_energy = match [2 * axis, 2 * axis + 1].map(|side| parts.walls[side].thermal_energy) {
         _ if baths().zip(baths().skip(1)).all(|(a, b)| a == b) => [baths().next().unwrap_or(kt); SLABS],
-        [Some(low), Some(high)] if baths().count() == 2 && gravity == 0.0 && container.dimensions == 3 => {
+        [Some(low), Some(high)]
+            if baths().count() == 2 && !model.rotates() && gravity == 0.0 && container.dimensions == 3 =>
+        {
             // The conductivity goes as √T.
             let mean = 0.5 * (low + high);
             let jump = JUMP * free_path(model, mean);

@@ -60,6 +60,11 @@ commands! {
 }
 
 impl Viewer {
+    /// Those that mean something for this scene.
+    pub(super) fn colorings(&self) -> Vec<Coloring> {
+        Coloring::NAMES.iter().map(|own| own.1).filter(|&own| own.possible_for(self.scene().model()) == own).collect()
+    }
+
     /// Whether a command that is a switch is on.
     fn is_on(&self, command: Command) -> bool {
         match command {
@@ -150,16 +155,12 @@ impl Viewer {
     fn execute(&mut self, context: &egui::Context, command: Command) {
         use Command::*;
         let live = self.runs.live();
-        let (energy, has_trails) =
-            (live.now.kinetic_energy, live.trails.heads(&live.model.container, 0.0).next().is_some());
-        // A gas at rest has no energy to take a share of.
-        let heat = |share: f64| match energy > 0.0 {
-            true => Action::Heat { energy: share * energy },
-            false => Action::Temperature { thermal_energy: live.info.scene.thermal_energy() * f64::from(share > 0.0) },
-        };
+        let has_trails = live.trails.heads(&live.model.container, 0.0).next().is_some();
         let action = match command {
-            Heat => Some(heat(HEATING - 1.0)),
-            Cool => Some(heat(1.0 / HEATING - 1.0)),
+            Heat | Cool => {
+                self.problem = None;
+                return self.runs.ask(Request::Warm(if command == Heat { HEATING } else { 1.0 / HEATING }));
+            }
             PumpIn | PumpOut => self.pump(command == PumpIn),
             Reverse => Some(Action::Reverse),
             Partition => self.closed_partition().map(|plate| Action::Open { plate, half: None }),
@@ -182,8 +183,9 @@ impl Viewer {
             Reset => self.restart(Ok(self.scene().clone())),
             Slower | Faster => self.set_time_speed(self.look.time_speed * if command == Faster { 2.0 } else { 0.5 }),
             Color => {
+                let all = self.colorings();
                 self.look.coloring =
-                    if self.look.coloring == Coloring::Speed { Coloring::Species } else { Coloring::Speed }
+                    all[all.iter().position(|&own| own == self.look.coloring).map_or(0, |k| (k + 1) % all.len())];
             }
             Trails => self.set_trails(self.trails.map_or(2, |choice| (choice + 1) % TRAILS.len())),
             Arrows | Labels => {

@@ -5,7 +5,7 @@ use glam::DVec3;
 
 use super::{Viewer, commands::Command, worker::Request};
 use crate::{
-    model::{Action, SIDES, outward},
+    model::{Action, SIDES, Thermostat, outward},
     scene::BallStart,
     units::Quantity,
 };
@@ -26,6 +26,8 @@ pub struct Hands {
     pub ball: usize,
     gravity: f64,
     restitution: f64,
+    /// That of the thermostat, over the scene's first.
+    warmth: f64,
     /// Where the piston is to go, while it is held.
     pub piston: Option<f64>,
 }
@@ -130,6 +132,9 @@ impl Viewer {
             (self.hands.gravity, self.hands.restitution) =
                 (usual.map_or(0.0, |usual| parts.gravity.length() / usual.length()), parts.restitution);
         }
+        if self.scene().gases().next().is_some() {
+            self.thermostat_control(ui);
+        }
         if let Some((side, [least, most])) = self.piston() {
             // The slider works in shares, since egui rounds to decimals that atoms are far below.
             let mut share =
@@ -154,6 +159,33 @@ impl Viewer {
             }
             ui.end_row();
         }
+    }
+
+    fn thermostat_control(&mut self, ui: &mut Ui) {
+        let (live, scene) = (self.runs.live(), self.scene());
+        let (own, units) = (live.model.parts.thermostat, scene.units);
+        let usual =
+            scene.thermal_energy().max(live.model.deepest_well()).max(own.map_or(0.0, |own| 1e-9 * own.thermal_energy));
+        let present = own.map_or(live.now.thermal_energy(), |own| own.thermal_energy);
+        if !self.runs.is_behind() && !ui.input(|input| input.pointer.any_down()) {
+            self.hands.warmth = present / usual;
+        }
+        let mut is_on = own.is_some();
+        let switch = ui.add_enabled(usual > 0.0, egui::Checkbox::new(&mut is_on, "Thermostat"));
+        let knob = Slider::new(&mut self.hands.warmth, 0.1..=4.0)
+            .logarithmic(true)
+            .show_value(false)
+            .clamping(egui::SliderClamping::Edits);
+        let knob = ui.add_enabled(usual > 0.0, knob);
+        knob.widget_info(|| egui::WidgetInfo::slider(true, present / units.boltzmann(), "Held temperature"));
+        let thermal_energy = self.hands.warmth.max(1e-3) * usual;
+        let tip =
+            format!("Holds the whole gas at {}", units.show(thermal_energy / units.boltzmann(), Quantity::Temperature));
+        if switch.on_hover_text(&tip).changed() | knob.on_hover_text(tip).changed() {
+            let held = Thermostat { thermal_energy, time: own.and_then(|own| own.time) };
+            self.runs.ask(Request::Apply(Action::Thermostat((is_on || own.is_none()).then_some(held))));
+        }
+        ui.end_row();
     }
 
     /// Makes one wall hot or cold, by a factor of two from the gas as it is or as it started, or insulates it.

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     Engine,
-    scene::{Coloring, Plot, parse_count},
+    scene::{Plot, parse_count},
     show::{Look, chart, plots},
     units::Quantity,
 };
@@ -89,10 +89,11 @@ impl Viewer {
         self.hands_on(ui);
         ui.separator();
         heading(ui, "PICTURE");
-        ui.horizontal(|ui| {
+        ui.horizontal_wrapped(|ui| {
             ui.label("Colour");
-            ui.selectable_value(&mut self.look.coloring, Coloring::Speed, "speed");
-            ui.selectable_value(&mut self.look.coloring, Coloring::Species, "species");
+            for coloring in self.colorings() {
+                ui.selectable_value(&mut self.look.coloring, coloring, coloring.name());
+            }
         });
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 1.0;

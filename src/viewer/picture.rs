@@ -40,6 +40,10 @@ impl Viewer {
     pub(super) fn pictures(&mut self, ui: &mut Ui, format: wgpu::TextureFormat) {
         let (whole, count) = (ui.available_rect_before_wrap(), self.runs.all().len());
         let whole = Rect::from_min_size(whole.min, whole.size().max(vec2(8.0, 8.0)));
+        // The picture holds still under a hand that drags a wall.
+        if !ui.input(|input| input.pointer.any_down()) {
+            self.camera.take_in(&self.runs.live().model.container);
+        }
         // Two pictures lie whichever way makes the boxes larger.
         let is_stacked = whole.aspect_ratio() < self.camera.shape();
         for k in 0..count {

@@ -43,6 +43,25 @@ impl Viewer {
                 ideal.map_or(String::new(), |_| format!("NkT/V {}", pressure(ideal))),
             ),
         ];
+        // Chance alone parts the two by this share.
+        let noise = 3.0 * (2.0 / now.rotational_freedom as f64 + 2.0 / live.model.freedom() as f64).sqrt();
+        if (now.rotational_thermal_energy() / now.thermal_energy() - 1.0).abs() > noise {
+            rows.insert(
+                1,
+                ("Rotation".into(), degrees(now.rotational_thermal_energy()), "not yet that of flight".into()),
+            );
+        }
+        if let Some(own) = live.model.parts.thermostat {
+            rows.push(("Thermostat".into(), degrees(own.thermal_energy), String::new()));
+        }
+        if now.bound_pairs > 0 {
+            let each = significant(2.0 * now.bound_pairs as f64 / now.atoms as f64, 2);
+            rows.push((
+                "Attraction".into(),
+                self.show(now.well_energy, Quantity::Energy),
+                format!("{each} bonds an atom"),
+            ));
+        }
         for (k, own) in now.species.iter().enumerate().filter(|_| (2..=MOST).contains(&now.species.len())) {
             rows.push((
                 scene.species_name(k).chars().take(14).collect(),

@@ -125,6 +125,7 @@ impl Runs {
                 (&*last, &request),
                 (Request::Push { .. }, Request::Push { .. })
                     | (Request::Apply(Gravity(_)), Request::Apply(Gravity(_)))
+                    | (Request::Apply(Thermostat(_)), Request::Apply(Thermostat(_)))
                     | (Request::Apply(Restitution(_)), Request::Apply(Restitution(_)))
             )
         });

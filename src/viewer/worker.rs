@@ -34,6 +34,8 @@ pub enum Request {
     /// Go on to the next collision. A few balls are looked at this often on the way.
     NextCollision(f64),
     Apply(Action),
+    /// Multiply the temperature, as it is by then.
+    Warm(f64),
     RestartAverages,
     /// Move a wall to a place within `time`, but no faster than `speed`.
     Push {
@@ -64,7 +66,7 @@ pub enum Request {
 impl Request {
     /// Whether it changes the gas.
     pub fn is_hands_on(&self) -> bool {
-        matches!(self, Self::Apply(_) | Self::Push { .. })
+        matches!(self, Self::Apply(_) | Self::Warm(_) | Self::Push { .. })
     }
 }
 
@@ -124,7 +126,7 @@ impl Running {
         let (scene, mut frames) = (&self.run.info.scene, Vec::new());
         let (until, is_mechanics) =
             (self.simulation.time() + SEARCH_FLIGHTS * scene.flight_time(), scene.is_mechanics());
-        let hits = |reading: &Reading| reading.tally.pair_collisions + reading.tally.surface_collisions();
+        let hits = |reading: &Reading| reading.tally.pair_events() + reading.tally.surface_collisions();
         let before = hits(&self.simulation.read().await?);
         loop {
             let is_watched = is_mechanics && frames.len() < SEARCH_FRAMES;
@@ -185,6 +187,15 @@ impl Running {
                 return Ok(News::Changed);
             }
             Request::Apply(action) => {
+                return self.run.observer.apply(simulation, &action).await.map(|()| News::Changed);
+            }
+            Request::Warm(factor) => {
+                let now = simulation.read().await?;
+                // A gas at rest has no energy to take a share of.
+                let action = match now.kinetic_energy > 0.0 {
+                    true => Action::Heat { energy: (factor - 1.0) * (now.kinetic_energy + now.rotational_energy) },
+                    false => Action::Temperature { thermal_energy: scene.thermal_energy() * f64::from(factor > 1.0) },
+                };
                 return self.run.observer.apply(simulation, &action).await.map(|()| News::Changed);
             }
             Request::Push { side, to, time, speed } => {

@@ -100,6 +100,15 @@ impl Simulation {
         Ok(PyArray1::from_vec(py, self.with(py, async |simulation| Ok(simulation.ids().collect()))?))
     }
 
+    fn rotational_energies<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<f64>>> {
+        Ok(PyArray1::from_vec(py, self.with(py, async |simulation| simulation.rotational_energies().await)?))
+    }
+
+    /// Two places among the atoms for each pair.
+    fn bound_pairs<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<u32>>> {
+        Ok(PyArray1::from_vec(py, self.with(py, async |simulation| simulation.bound_pairs().await)?.into_flattened()))
+    }
+
     /// Each atom's mass and radius.
     fn sizes<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray2<f64>>> {
         let sizes = self.with(py, async |simulation| {
@@ -129,6 +138,10 @@ impl Simulation {
                 "species": Vec::from_iter(now.species.iter().enumerate().map(species)),
                 "chambers": Vec::from_iter(now.chambers.iter().map(chamber)),
                 "kinetic_energy": now.kinetic_energy,
+                "rotational_energy": now.rotational_energy,
+                "rotational_temperature": now.rotational_thermal_energy() / self.scene.units.boltzmann(),
+                "well_energy": now.well_energy / now.atoms.max(1) as f64,
+                "bound_pairs": now.bound_pairs,
                 "potential_energy": now.potential_energy,
                 "momentum": now.momentum.to_array()[axes],
                 "pair_collisions": now.tally.pair_collisions,

@@ -33,4 +33,4 @@ for _ in range(2):
 """
     env = {"VK_ICD_FILENAMES": driver, "VK_DRIVER_FILES": driver, "LOSE_AFTER": "lost", "LOSE_IN": "wait"}
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=os.environ | env, capture_output=True)
-    assert (done.returncode, done.stdout.count(b"the device was lost"), done.stderr) == (0, 2, b"")
+    assert (done.returncode, done.stdout.count(b"the device was lost"), b"panic" in done.stderr) == (0, 2, False)

@@ -51,9 +51,7 @@ impl Link {
                 |name: &str| Plot::NAMES.iter().find(|named| named.0 == name).map(|named| named.1).ok_or_else(wrong);
             match key.as_str() {
                 "theme" => look.theme = if either("dark", "light")? { &palette::LIGHT } else { &palette::DARK },
-                "color" => {
-                    look.coloring = if either("speed", "species")? { Coloring::Species } else { Coloring::Speed }
-                }
+                "color" => look.coloring = Coloring::NAMES.iter().find(|named| named.0 == value).ok_or_else(wrong)?.1,
                 "arrows" => look.arrows = either("false", "true")?,
                 "labels" => look.labels = either("false", "true")?,
                 "slab" => look.slab = positive(units, Quantity::Number)?,
@@ -91,7 +89,7 @@ impl Link {
         let settings = |look: &Look, is_paused: bool| {
             [
                 ("theme", if look.theme.is_dark { "dark" } else { "light" }.into()),
-                ("color", if look.coloring == Coloring::Speed { "speed" } else { "species" }.into()),
+                ("color", look.coloring.name().into()),
                 ("arrows", look.arrows.to_string()),
                 ("labels", look.labels.to_string()),
                 ("slab", format!("{:.3}", look.slab)),

@@ -17,6 +17,7 @@ from playwright.sync_api import expect, sync_playwright
 FLAGS = ["--enable-unsafe-webgpu", "--enable-features=Vulkan", "--use-vulkan=swiftshader", "--use-angle=swiftshader"]
 # Milliseconds. A software adapter takes a while to compile the shaders.
 PATIENCE = 120_000
+REAL = "fluid&set=gas.0.well_depth=1&set=gas.0.rotates=true&color=neighbours"
 DISKS = "units='reduced'\nbox.size=[10,10]\nball=[{position=[5,5],velocity=[1,0],mass=1,radius=2}]"
 
 
@@ -36,10 +37,21 @@ def browser():
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
 
 
+@pytest.fixture(scope="module")
+def storage(browser, site):
+    """What a browser remembers after its first visit: the verdict on its adapter, which is slow to get."""
+    with browser.new_context(viewport={"width": 300, "height": 300}) as context:
+        page = context.new_page()
+        page.set_default_timeout(2 * PATIENCE)
+        page.goto(site + "#engine=gpu&paused=true")
+        read(page)
+        return context.storage_state()
+
+
 @pytest.fixture
-def page(browser):
+def page(browser, storage):
     """A test fails if its page has logged an error or a warning."""
-    with browser.new_context(viewport={"width": 1000, "height": 640}, has_touch=True) as context:
+    with browser.new_context(viewport={"width": 1000, "height": 640}, has_touch=True, storage_state=storage) as context:
         page, faults = context.new_page(), []
         page.set_default_timeout(PATIENCE)
         page.on("console", lambda message: message.type in ("error", "warning") and faults.append(message.text))
@@ -84,7 +96,7 @@ def test_its_pressure_is_the_native_one(page, site, cli):
     assert abs(gas["pressure"] - native["value"]) < 4 * 2**0.5 * native["error"]
 
 
-@pytest.mark.parametrize("scene", ["piston", "mixing", "atmosphere", "brownian", "breakout", "fluid&atoms=3e4"])
+@pytest.mark.parametrize("scene", ["piston", "mixing", "atmosphere", "brownian", "breakout", "fluid&atoms=3e4", REAL])
 def test_the_browser_accepts_every_variant_of_the_shaders(page, site, scene):
     page.goto(f"{site}#scene={scene}&plots=speeds,density_profile")
     read(page, f"gas.time > {read(page, 'gas.time > 0')['time']}")

@@ -5,6 +5,7 @@
 
 mod mechanics;
 mod pistons;
+mod real;
 mod transport;
 
 use super::{Figure, evidence::Evidence, require};
@@ -51,6 +52,11 @@ impl Evidence<'_> {
             Law::Reversal => self.reversal(),
             Law::Conduction => self.conduction(),
             Law::Haff => self.haff(),
+            Law::Condensation => self.condensation(),
+            Law::Boiling => self.boiling(),
+            Law::Joule => self.joule(),
+            Law::Demixing => self.demixing(),
+            Law::HeatCapacity => self.specific_heats(),
         }
         .and_then(|figures| require(!figures.is_empty(), "nothing in the run falls under it").map(|()| figures))
     }

@@ -59,8 +59,9 @@ impl Evidence<'_> {
                     / (self.last.container.volume() / self.first.container.volume()).ln()
             };
             let lag = first * (last / first).powf(along.clamp(0.0, 2.0)) / kt.sqrt();
-            viscous +=
-                2.0 / dimensions * (2.0 - 2.0 / dimensions + 3.0 * self.model.packing()) * lag * strain * strain / time;
+            // Rotation lags behind flight, which acts as a further viscosity.
+            let bulk = 3.0 * self.model.packing() + f64::from(self.model.rotates());
+            viscous += 2.0 / dimensions * (2.0 - 2.0 / dimensions + bulk) * lag * strain * strain / time;
             sound += mass * (velocity - std::mem::replace(&mut before, velocity)).length_squared()
                 / (2.0 * pair[0].kinetic_energy);
         }
@@ -69,8 +70,9 @@ impl Evidence<'_> {
     }
 
     pub(super) fn adiabat(&self) -> Figures {
-        let (freedom, per_kt) = (self.model.freedom() as f64, 1.0 / self.scene.units.boltzmann());
-        let kt = |work: f64| 2.0 * (self.first.kinetic_energy + work) / freedom;
+        let (freedom, per_kt) =
+            ((self.model.freedom() + self.model.rotational_freedom()) as f64, 1.0 / self.scene.units.boltzmann());
+        let kt = |work: f64| self.first.shared_thermal_energy() + 2.0 * work / freedom;
         let excess =
             require(self.last.tally.ledger.heat == 0.0, "heat passes through a wall").and(self.irreversibility());
         let theory = excess.and_then(|excess| {
@@ -79,9 +81,17 @@ impl Evidence<'_> {
                 .times(per_kt))
         });
         // Work that is dissipated also fluctuates, with a variance of 2kT times its mean.
-        let found = self.last.thermal_energy() * per_kt;
+        let found = self.last.shared_thermal_energy() * per_kt;
         let noise = excess.map_or(f64::NAN, |excess| found * (4.0 * excess / freedom).sqrt());
-        Ok(vec![Figure::new("temperature", "final temperature", Temperature, found, theory).with_error(noise)])
+        let temperature = Figure::new("temperature", "final temperature", Temperature, found, theory).with_error(noise);
+        // T V^(γ − 1) stays the same.
+        let squeeze = (self.first.gas_volume() / self.last.gas_volume()).ln();
+        let gamma = |own: f64| 1.0 + (own / (kt(0.0) * per_kt)).ln() / squeeze;
+        let theory =
+            theory.map(|own| Estimate { value: gamma(own.value), error: own.error / own.value / squeeze.abs() });
+        let exponent = Figure::new("gamma", "adiabatic exponent γ", Number, gamma(found), theory)
+            .with_error(noise / found / squeeze.abs());
+        Ok([temperature].into_iter().chain((squeeze.abs() > 0.05).then_some(exponent)).collect())
     }
 
     pub(super) fn isotherm(&self) -> Figures {
@@ -161,10 +171,13 @@ impl Evidence<'_> {
         }
         let total: DVec3 = totals.iter().sum();
         // The gas does not end a cycle with quite the energy that it began with.
-        let left_over = (total.x - total.y - total.z).abs().max(hot * (self.model.freedom() as f64).sqrt()) / total.x;
+        let left_over = (total.x - total.y - total.z)
+            .abs()
+            .max(hot * ((self.model.freedom() + self.model.rotational_freedom()) as f64).sqrt())
+            / total.x;
         let efficiency = Average::of_ratio(totals.iter().map(|cycle| [cycle.z, cycle.x]).collect())
             .map(|own| own.no_better_than(0.5 * left_over));
-        let limit = (self.only_actions(is_wall_action).and(self.only(WALLS)))
+        let limit = (self.only_actions(is_wall_action).and(self.only(WALLS | Features::WELLS)))
             .and(require(total.x > 0.0, "the gas takes no heat from the hot bath"))
             .map(|()| Estimate::exact(1.0 - cold / hot));
         let each = |key, name, of: fn(&DVec3) -> f64| {
@@ -191,7 +204,7 @@ impl Evidence<'_> {
         let depth = (shock.speed - speed) * self.last.time;
         let is_steady = self.now.parts.walls == *walls && walls.iter().filter(|wall| wall.can_move()).count() == 1;
         // A weak shock has a wide front.
-        let front = path * (1.0 + 1.0 / (shock.density - 1.0));
+        let front = path * (1.0 + 1.0 / (shock.density - 1.0)) * if model.rotates() { 1.5 } else { 1.0 };
         let holds = (self.no_actions().and(self.only(Features::MOVING_WALL)).and(self.starts_settled()))
             .and(require(is_steady, "the wall changes its speed, or another moves"))
             .and(require(model.packing() < 0.1 && model.kinds.len() == 1, "the gas is too dense, or is a mixture"))

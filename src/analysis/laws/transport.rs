@@ -14,7 +14,7 @@ use crate::{
 
 impl Evidence<'_> {
     /// Requires that the gas has had this time to even itself out across the box. Gives the share that is left undone.
-    fn evened_out(&self, time: f64) -> Theory {
+    pub(super) fn evened_out(&self, time: f64) -> Theory {
         let times = time / self.stretch.relaxation.spreading;
         require(times > 3.0, "the gas has not had time to even itself out across a box this large")
             .map(|()| (-times).exp())
@@ -34,7 +34,7 @@ impl Evidence<'_> {
         (share, ((share * (1.0 - share) + 1.0 / count) / count).sqrt())
     }
 
-    fn opened_at(&self) -> f64 {
+    pub(super) fn opened_at(&self) -> f64 {
         let openings = self
             .scene
             .actions()
@@ -75,9 +75,14 @@ impl Evidence<'_> {
                 .with_error(error)
         };
         let kept = self.only_openings().and(require(self.last.tally.ledger.heat == 0.0, "heat passes through a wall"));
-        let theory = kept.map(|()| self.exact(self.first.thermal_energy() * per_kt));
-        let temperature =
-            Figure::new("temperature", "final temperature", Temperature, self.last.thermal_energy() * per_kt, theory);
+        let theory = kept.map(|()| self.exact(self.first.shared_thermal_energy() * per_kt));
+        let temperature = Figure::new(
+            "temperature",
+            "final temperature",
+            Temperature,
+            self.last.shared_thermal_energy() * per_kt,
+            theory,
+        );
         Ok(self.confined().map(figure).chain([temperature]).collect())
     }
 
@@ -202,7 +207,7 @@ impl Evidence<'_> {
             return Err("it takes one ball in one gas");
         };
         let (container, from, span) = (&self.model.container, self.warm_up(), self.last.time - self.warm_up());
-        let (dimensions, kt) = (container.dimensions as f64, self.first.thermal_energy());
+        let (dimensions, kt) = (container.dimensions as f64, self.first.shared_thermal_energy());
         require(span > 0.0, "no time passed after `warm_up`")?;
         // The gas must take up the opposite momentum, which keeps a little of its energy from the ball.
         let free =
@@ -243,7 +248,7 @@ impl Evidence<'_> {
         let first = tracer.mass * self.start()?[0].velocity.length_squared() / (dimensions * kt);
         let start = (first - 1.0).abs() * renewal / span * (-from / renewal).exp();
         let path = theory::free_path(self.model, kt);
-        let kinetic = holds.and(require(
+        let kinetic = holds.and(self.hard_spheres()).and(require(
             container.periodic == [true; 3] && path > 5.0 * contact,
             "the gas is not thin, around a ball this large, or the box is not periodic",
         ));
@@ -301,8 +306,8 @@ impl Evidence<'_> {
             Figure::new(format!("share_{k}"), name, Number, share, holds.map(|()| Estimate::within(1.0, astray)))
         };
         self.start()?;
-        let returns = returns(self.scene, self.last.time).zip(&self.record.snapshots[1..]).enumerate();
-        Ok(returns.map(|(k, ((_, back), (_, atoms)))| figure(k, back, atoms)).collect())
+        let returns = returns(self.scene, self.last.time).enumerate();
+        Ok(returns.filter_map(|(k, (_, back))| Some(figure(k, back, self.record.atoms_at(back)?))).collect())
     }
 
     /// Fourier's law between two thermal walls.
@@ -313,7 +318,7 @@ impl Evidence<'_> {
         let flows = self.rates(|reading| {
             0.5 * (low - high).signum() * (reading.tally.wall_heat[2 * axis] - reading.tally.wall_heat[2 * axis + 1])
         });
-        let theory = (self.no_actions().and(self.only(Features::THERMAL_WALL)))
+        let theory = (self.no_actions().and(self.only(Features::THERMAL_WALL)).and(self.hard_spheres()))
             .and(require(self.model.parts.baths().count() == 2, "heat has other ways to go"))
             .and(transport::heat_flow(self.model, axis, [low, high]))
             .and_then(|flow| self.evened_out(self.warm_up()).and(self.steady).map(|()| flow));

@@ -174,7 +174,8 @@ impl Evidence<'_> {
             Average::of_ratio((0..TRACK_GROUPS.min(atoms)).map(group).collect())
         };
         let free = require(!model.container.has_walls(), "walls hold the atoms back");
-        let coefficient = free.and(self.equilibrium()).and_then(|_| transport::diffusion(model, self.kt()?));
+        let coefficient =
+            free.and(self.hard_spheres()).and(self.equilibrium()).and_then(|_| transport::diffusion(model, self.kt()?));
         let coefficient = coefficient.map(|own| Estimate::within(own, 0.002 + model.packing() + 2.0 / atoms as f64));
         // The velocity fades exponentially, which is nearly true where Enskog's theory is.
         let spread = |time: f64| {

@@ -105,7 +105,7 @@ impl Evidence<'_> {
                 }
             };
             // A fixed energy takes away one of the ways in which the bins can be uneven.
-            let fixed = if model.parts.has_thermal_wall() { 0.0 } else { 0.5 };
+            let fixed = if self.stretch.thermal_noise() > 0.0 { 0.0 } else { 0.5 };
             let sum = (0..model.species()).map(of_species).sum::<Option<f64>>().ok_or("there are too few atoms")?;
             // Species that exchange little energy each keep theirs.
             let error = 0.5 * (model.species() - 1) as f64 / model.atoms() as f64;

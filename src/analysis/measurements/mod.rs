@@ -4,6 +4,7 @@ mod diffusion;
 mod kinetic;
 mod pairs;
 mod profiles;
+mod real;
 
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +19,7 @@ use crate::{
 };
 use diffusion::Wandering;
 pub use pairs::pair_probe;
+use real::Clusters;
 
 /// The most looks at the structure of the gas, which cost more than a reading.
 const MOST_SNAPSHOTS: usize = 2048;
@@ -28,6 +30,8 @@ struct Snapshot {
     /// Where the slabs began, and the size of the box across them and in all.
     extent: [f64; 3],
     pairs: PairCounts,
+    #[serde(default)]
+    clusters: Clusters,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -40,7 +44,11 @@ pub struct Studies {
 type Found = Theory<(Vec<Figure>, Option<Table>)>;
 
 fn takes_snapshots(scene: &Scene) -> bool {
-    scene.measures(Measurement::Profiles) || scene.measures(Measurement::PairCorrelation)
+    scene.measures(Measurement::Profiles) || scene.measures(Measurement::PairCorrelation) || counts_clusters(scene)
+}
+
+fn counts_clusters(scene: &Scene) -> bool {
+    scene.measures(Measurement::Clusters) && scene.model().features().contains(crate::model::Features::WELLS)
 }
 
 /// A measurement's single value, whose name is also its key.
@@ -90,7 +98,8 @@ impl Studies {
                 _ => PairCounts::default(),
             };
             let extent = [container.origin[axis], container.size[axis], container.volume()];
-            self.snapshots.items.push(Snapshot { slabs, extent, pairs });
+            let clusters = if counts_clusters(scene) { Clusters::now(simulation).await? } else { Clusters::default() };
+            self.snapshots.items.push(Snapshot { slabs, extent, pairs, clusters });
         }
         match self.wandering.as_mut().filter(|wandering| now >= from + wandering.next()) {
             Some(wandering) => wandering.look(simulation).await,
@@ -113,6 +122,8 @@ impl Studies {
                 Measurement::FreePath => evidence.free_path(),
                 Measurement::BoltzmannH => evidence.boltzmann_h(),
                 Measurement::PairCorrelation => evidence.pair_correlation(snapshots),
+                Measurement::HeatCapacity => evidence.heat_capacity(),
+                Measurement::Clusters => evidence.clusters(snapshots),
                 Measurement::Profiles => evidence.profiles(snapshots),
                 Measurement::Diffusion => keeps_its_atoms_and_box(scene)
                     .and_then(|()| self.wandering.as_ref().ok_or("the atoms were not tracked"))

@@ -60,13 +60,17 @@ impl Evidence<'_> {
         };
 
         let one_size = model.range(|kind| kind.radius).is_some_and(|(smallest, largest)| smallest == largest);
-        let is_fluid = one_size && !container.has_walls() && model.packing() <= theory::densest_fluid(dimensions);
-        let fluid = self
-            .equilibrium()
-            .and_then(|gas| if is_fluid { Ok(gas) } else { Err("it takes a periodic fluid of one size") });
+        let is_hard = !model.features().contains(crate::model::Features::WELLS);
+        let is_fluid =
+            one_size && is_hard && !container.has_walls() && model.packing() <= theory::densest_fluid(dimensions);
+        let fluid = self.equilibrium().and_then(|gas| {
+            if is_fluid { Ok(gas) } else { Err("it takes a periodic fluid of hard spheres of one size") }
+        });
         let of_z = 1.0 / (model.packing() * (dimensions as f64 - 1.0).exp2()) * atoms / (atoms - 1.0);
-        let is_bulk =
-            crate::analysis::require(one_size && !container.has_walls(), "it takes a periodic gas of one size");
+        let is_bulk = crate::analysis::require(
+            one_size && is_hard && !container.has_walls(),
+            "it takes a periodic gas of hard spheres of one size",
+        );
         let contact = is_bulk
             .and(self.equilibrium())
             .map(|gas| Estimate::within((gas.compressibility - 1.0) * of_z, gas.rate_error));

@@ -27,6 +27,11 @@ pub(super) const GAS_KEYS: &[&str] = &[
     "drag",
     "friction",
     "restitution",
+    "attracts",
+    "well_depth",
+    "well_range",
+    "rotates",
+    "rotational_temperature",
 ];
 pub(super) const BALL_KEYS: &[&str] =
     &["position", "velocity", "mass", "radius", "trail", "drag", "friction", "restitution", "sticky", "tether"];
@@ -48,7 +53,8 @@ pub(super) fn ball_kind(table: &Section, species: usize) -> Result<Kind> {
 
 pub(super) fn gas_kind(table: &Section, index: usize, units: Units) -> Result<Kind> {
     let name = table.optional("name", Field::text)?;
-    let (plain, known) = (name.unwrap_or_default().trim(), name.and_then(|name| known_gas(name, units)));
+    let plain = name.unwrap_or_default().trim();
+    let known = known_gas(plain, units, table.switch("attracts")?);
     let property = |key, quantity, known: Option<f64>| match (table.get(key), known, table.get("name")) {
         (None, Some(known), _) => Ok(known),
         (None, None, Some(name)) if units == Units::Si => Err(name
@@ -61,13 +67,13 @@ pub(super) fn gas_kind(table: &Section, index: usize, units: Units) -> Result<Ki
         _ => table.need(key)?.positive(quantity),
     };
     let kind = Kind {
-        mass: property("mass", Mass, known.map(|gas| gas[0]))?,
-        radius: property("radius", Length, known.map(|gas| gas[1]))?,
+        mass: property("mass", Mass, known.map(|gas| gas.mass))?,
+        radius: property("radius", Length, known.map(|gas| gas.radius))?,
         species: index.min(MAX_SPECIES - 1),
         count: checked_count(table.need("count")?.count()?)?,
         ..Kind::default()
     };
-    slowed(table, kind)
+    super::real_kind(Some(table), plain, slowed(table, kind)?, units)
 }
 
 pub(super) fn given_gas(sort: &Sort, is_moving: bool, container: &Container) -> Result<Gas> {
@@ -99,6 +105,7 @@ pub(super) fn gas(table: &Section, index: usize, container: &Container, temperat
     Ok(Gas {
         name: name.map_or(format!("gas {index}"), Into::into),
         temperature: temperature.map_or_else(|| table.need("temperature")?.not_negative(Temperature), Ok)?,
+        rotational_temperature: table.optional("rotational_temperature", |field| field.not_negative(Temperature))?,
         speeds: speeds.unwrap_or_default(),
         trails: table.optional("trails", Field::count)?.unwrap_or(0) as usize,
         region: table.optional("region", |field| {

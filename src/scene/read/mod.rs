@@ -2,17 +2,21 @@
 
 mod atoms;
 mod container;
+mod real;
 mod run;
 
 use std::path::Path;
 
 use atoms::{BALL_KEYS, GAS_KEYS, ball, ball_kind, gas, gas_kind, given_gas, slowed};
 use container::container;
+use real::real_kind;
+pub(super) use real::thermostat;
 use run::{measure, times, view};
 
 use super::{
     Law, Scene, actions,
     document::Node,
+    given::Sort,
     parts,
     section::{Field, Section},
 };
@@ -39,6 +43,8 @@ const SCENE_KEYS: &[&str] = &[
     "obstacle",
     "action",
     "collisions",
+    "pair",
+    "thermostat",
     "run",
     "view",
 ];
@@ -65,7 +71,8 @@ pub fn scene(document: &Node, name: &str, atoms: Option<AtomTable>) -> Result<Sc
     // Balls come first among the kinds and the atoms, so a ball's id is its place in the file.
     let gas_kinds: Vec<_> = match &sorts {
         Some(sorts) => {
-            sorts.iter().map(|sort| sort.table.map_or(Ok(sort.kind), |table| slowed(table, sort.kind))).collect()
+            let kind = |sort: &Sort| sort.table.map_or(Ok(sort.kind), |table| slowed(table, sort.kind));
+            sorts.iter().map(|sort| real_kind(sort.table, &sort.name, kind(sort)?, units)).collect()
         }
         None => gas_tables.iter().enumerate().map(|(index, table)| gas_kind(table, index, units)).collect(),
     };
@@ -111,6 +118,14 @@ pub fn scene(document: &Node, name: &str, atoms: Option<AtomTable>) -> Result<Sc
         figures: run.optional("figures", |field| field.choices(Law::NAMES))?.unwrap_or_default(),
         view: view(&root.section("view", &["color", "trail_length", "arrows", "labels", "time_speed", "plots"])?)?,
     };
+    scene.model.parts.pairs = real::pairs(&root, &scene)?;
+    if root.get("thermostat").is_some() {
+        let table = root.section("thermostat", &["temperature", "time"])?;
+        if scene.gases.is_empty() {
+            return Err(table.origin().error("a thermostat needs a [[gas]]"));
+        }
+        scene.model.parts.thermostat = Some(thermostat(table.need("temperature")?, &table)?);
+    }
     scene.take_given_temperatures();
     scene.actions = actions::read(&root, &scene)?;
     let rest_speed = collisions.optional("rest_speed", |field| field.positive(Speed))?;

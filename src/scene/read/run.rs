@@ -25,10 +25,10 @@ pub(super) fn times(table: &Section) -> Result<(Option<f64>, Option<f64>)> {
 }
 
 pub(super) fn view(table: &Section) -> Result<View> {
-    let color =
-        table.optional("color", |field| field.choice(&[("speed", Coloring::Speed), ("species", Coloring::Species)]))?;
+    let color = table
+        .optional("color", |field| field.choice(&[Coloring::NAMES, &[("neighbors", Coloring::Neighbours)]].concat()))?;
     Ok(View {
-        color: color.unwrap_or_default(),
+        color: color.unwrap_or(Coloring::Speed),
         trail_length: table.optional("trail_length", |field| field.not_negative(Time))?,
         arrows: table.switch("arrows")?,
         labels: table.switch("labels")?,

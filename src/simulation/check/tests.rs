@@ -23,7 +23,7 @@ fn in_physics(source: String, changes: &[(&str, &str)]) -> String {
 static BIASED: LazyLock<Gpu> = LazyLock::new(|| {
     const PLAIN: &str = "let quotient = dot(r, b - a) / dot(r, r);
         let after = a + bitcast<f32>(bitcast<u32>(quotient) + 1u) * (share + share_rest) * r; //";
-    adapter(|source| in_physics(source, &[("let after = ", PLAIN)]))
+    adapter(|source| in_physics(source, &[("let after = (round", PLAIN)]))
 });
 
 fn fluid(atoms: u64) -> Scene {
@@ -39,6 +39,21 @@ fn the_check_catches_a_biased_division_and_no_run_takes_that_adapter() {
     let auto = block_on(Simulation::with_gpu(&fluid(5000), Engine::Auto, Some(&BIASED))).unwrap();
     assert!(auto.engine() == Engine::Cpu && auto.why_cpu().unwrap().contains("the energy changed"));
     assert!(matches!(block_on(Simulation::with_gpu(&fluid(50), Engine::Gpu, Some(&BIASED))), Err(Error::Unfit { .. })));
+}
+
+#[test]
+fn a_biased_division_and_square_root_leave_the_energy_of_a_real_gas_alone() {
+    const BIAS: [(&str, &str); 2] = [
+        ("parting * sqrt(max(before", "parting * 1.0000002 * sqrt(max(before"),
+        ("(after - before) / gives", "1.0000002 * (after - before) / gives"),
+    ];
+    let set = ["gas.0.count=200", "gas.0.well_depth=1", "gas.0.rotates=true"].map(String::from).into();
+    let start = Scene::load("fluid", &Overrides { set, ..Overrides::default() }).unwrap().start().unwrap();
+    let mut simulation =
+        block_on(Simulation::unchecked(&start, Some(&adapter(|source| in_physics(source, &BIAS))))).unwrap();
+    let first = block_on(simulation.read()).unwrap();
+    block_on(simulation.advance(10.0)).unwrap();
+    assert!(block_on(simulation.read()).unwrap().drift_since(&first).abs() < 1e-6);
 }
 
 #[test]

@@ -55,6 +55,16 @@ class Simulation:
         return self._core.ids()
 
     @property
+    def rotational_energies(self) -> NDArray[np.float64]:
+        """Each atom's, which is 0 unless it is a molecule that rotates."""
+        return self._core.rotational_energies()
+
+    @property
+    def bound_pairs(self) -> NDArray[np.uint32]:
+        """The two rows of `positions`, for each pair that is within its well."""
+        return self._core.bound_pairs().reshape(-1, 2)
+
+    @property
     def masses(self) -> NDArray[np.float64]:
         return self._core.sizes()[:, 0]
 
