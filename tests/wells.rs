@@ -28,8 +28,10 @@ fn events(state: &State) -> [u64; 4] {
     [tally.captures, tally.releases, tally.edge_bounces, tally.pair_collisions]
 }
 
+type Published = (usize, f64, f64, [f64; 2], [f64; 2]);
+
 /// The dimensions, the density and kT; and the energy of an atom and Z with their errors, from Monte Carlo runs of 500 atoms.
-pub const STATES: [(usize, f64, f64, [f64; 2], [f64; 2]); 4] = [
+pub const STATES: [Published; 4] = [
     (3, 0.1, 1.5, [-0.9219, 0.0015], [0.776, 0.003]),
     (3, 0.5, 2.0, [-3.6586, 0.0011], [1.345, 0.006]),
     (3, 0.8, 1.5, [-5.9437, 0.0019], [4.384, 0.014]),
