@@ -41,8 +41,9 @@ impl Scene {
         self.until.is_none() && self.warm_up().is_none()
     }
 
+    /// The last of a start fades at the temperature that the gas ends with.
     fn relaxation(&self) -> Relaxation {
-        Relaxation::new(&self.model, self.typical_energy())
+        Relaxation::new(&self.model, self.model.parts.baths().reduce(f64::min).unwrap_or(self.typical_energy()))
     }
 
     /// kT at time 0; or for a gas at rest, that of its bath.
