@@ -16,8 +16,12 @@ pub struct Theme {
     pub panel: Color,
     /// Text and arrows.
     pub ink: Color,
-    /// A wall that passes no heat.
+    /// Obstacles and metal.
     pub wall: Color,
+    /// The vessel.
+    pub glass: Color,
+    /// A load, and the rim of a gauge.
+    pub brass: Color,
     /// Pistons, partitions, paddles and strings.
     pub part: Color,
     /// A hot wall.
@@ -41,6 +45,8 @@ pub static DARK: Theme = Theme {
     panel: [27, 31, 41],
     ink: [236, 239, 245],
     wall: [140, 152, 172],
+    glass: [150, 196, 222],
+    brass: [206, 164, 74],
     part: [222, 228, 238],
     hot: [245, 96, 70],
     cold: [80, 170, 255],
@@ -65,6 +71,8 @@ pub static LIGHT: Theme = Theme {
     panel: [241, 243, 247],
     ink: [22, 26, 34],
     wall: [84, 96, 116],
+    glass: [70, 122, 156],
+    brass: [186, 140, 48],
     part: [40, 48, 62],
     hot: [222, 58, 30],
     cold: [20, 112, 222],

@@ -4,7 +4,7 @@ use gasbox::{
     Engine,
     model::{SURFACES, Start},
     palette::DARK,
-    render::{self, Camera, Picture, Renderer, Scenery, Trails},
+    render::{self, Camera, Picture, Renderer, Scenery, Shading, Trails},
     scene::Coloring,
 };
 use glam::{UVec2, Vec2, Vec3};
@@ -25,11 +25,12 @@ struct Shot {
     time: f64,
     coloring: Coloring,
     slab: f64,
+    shading: Shading,
     /// With a glow for each surface, the box is drawn too.
     glow: Option<[f64; SURFACES]>,
 }
 
-const PLAIN: Shot = Shot { time: 0.0, coloring: Coloring::Species, slab: 1.0, glow: None };
+const PLAIN: Shot = Shot { time: 0.0, coloring: Coloring::Species, slab: 1.0, shading: Shading::Plain, glow: None };
 
 impl Image {
     fn of(start: &Start, engine: Engine, time: f64, coloring: Coloring) -> Self {
@@ -37,7 +38,7 @@ impl Image {
     }
 
     /// The box from the front, with its trails.
-    fn shot(start: &Start, engine: Engine, Shot { time, coloring, slab, glow }: Shot) -> Self {
+    fn shot(start: &Start, engine: Engine, Shot { time, coloring, slab, glow, shading }: Shot) -> Self {
         let (mut simulation, mut trails, model) =
             (Trial::new(start, engine).simulation, Trails::default(), &start.model);
         trails.extend(simulation.take_corners());
@@ -58,6 +59,8 @@ impl Image {
             camera: &camera,
             theme: &DARK,
             coloring,
+            levels: &[],
+            shading,
             slab,
             pixels,
             pixels_per_point: 1.0,
@@ -139,11 +142,20 @@ fn a_sphere_off_the_axis_is_stretched_as_perspective_demands_and_its_edge_is_smo
         Engine::Cpu,
         PLAIN,
     );
-    let is = |pixel: &&[u8; 4], color: [u8; 3]| pixel[..3] == color;
-    let rim =
-        disk.pixels.iter().filter(|pixel| !is(pixel, DARK.background) && !is(pixel, DARK.species(0))).count() as f32;
-    let around = std::f32::consts::TAU * disk.camera.size_of(3.0, Vec2::splat(SIZE as f32));
-    assert!((0.7..1.3).contains(&(rim / around)), "a disk is flat, with a rim one pixel wide: {rim} of {around}");
+    assert!(disk.at([3.8, 6.5, 0.0])[2] > disk.at([6.2, 3.5, 0.0])[2] + 50, "a disk is lit like a sphere");
+}
+
+#[test]
+fn shading_darkens_the_hollows_of_a_fluid_and_leaves_the_background_alone() {
+    let start = scene("fluid", &[]).start().unwrap();
+    let [plain, coarse, fine] = [Shading::Plain, Shading::Coarse, Shading::Fine]
+        .map(|shading| Image::shot(&start, Engine::Cpu, Shot { shading, ..PLAIN }));
+    for shaded in [coarse, fine] {
+        let darkening =
+            Vec::from_iter(plain.pixels.iter().zip(&shaded.pixels).map(|(a, b)| i32::from(a[2]) - i32::from(b[2])));
+        assert!(darkening.iter().all(|&own| own >= 0) && darkening.iter().filter(|&&own| own > 40).count() > 3000);
+        assert!(plain.pixels.iter().zip(&shaded.pixels).take(SIZE as usize).all(|(a, b)| a == b));
+    }
 }
 
 #[test]

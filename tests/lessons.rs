@@ -5,7 +5,7 @@ use gasbox::{Engine, Scene, analysis::Figure};
 use crate::rig::*;
 
 /// Scenes that take minutes on a software adapter. The quick tests run them on the CPU engine, the long ones on both.
-pub const SLOW: [&str; 14] = [
+pub const SLOW: [&str; 17] = [
     "piston",
     "isotherm",
     "carnot",
@@ -20,6 +20,9 @@ pub const SLOW: [&str; 14] = [
     "joule",
     "demixing",
     "heat-capacity",
+    "charles",
+    "gay-lussac",
+    "sound",
 ];
 
 #[track_caller]
@@ -114,6 +117,9 @@ fn a_law_whose_conditions_fail_gives_no_theory() {
         ("galperin", &["run.until=4"], "after the last hit"),
         ("explosion", &["run.until=5"], "side of the box"),
         ("bounce", &["box.gravity=[0,-1,0]"], "forces"),
+        ("maxwell", &["run.warm_up=0", "run.until=20ps"], "not yet collided"),
+        ("gay-lussac", &["action.0.at=20ps", "wall.0.temperature=900K", "run.until=40ps"], "has not come to"),
+        ("sound", &["gas.0.count=400"], "lost among"),
     ] {
         let why = summary(&scene(name, settings), Engine::Cpu).figures[0].theory.unwrap_err();
         assert!(why.contains(reason), "{name}: {why}");

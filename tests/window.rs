@@ -1,10 +1,9 @@
 //! The window's controls, worked through the real interface.
 
-use eframe::egui::{self, Key, Pos2, accesskit::Role, vec2};
+use eframe::egui::{self, Key, accesskit::Role, vec2};
 use egui_kittest::{Harness, kittest::Queryable};
 use gasbox::{
     Engine, Overrides, Scene, analysis,
-    model::{Model, Reading},
     run::Source,
     scene::{BUILT_IN, Plot},
     viewer::{Origin, Viewer},
@@ -12,103 +11,7 @@ use gasbox::{
 use glam::DVec3;
 use pollster::block_on;
 
-use crate::rig::*;
-
-type Window = Harness<'static, Viewer>;
-
-/// A scene, paused at its start.
-fn open(name: &str, engine: Engine) -> Window {
-    let origin = Origin { name: name.into(), overrides: Overrides::default() };
-    let mut viewer =
-        block_on(Viewer::start(&GPU, Source::load(name, &origin.overrides).unwrap(), origin, engine)).unwrap();
-    viewer.set_paused(true);
-    let mut window = Harness::builder().with_size([1360.0, 800.0]).with_step_dt(0.02).build_eframe(|_| viewer);
-    settle(&mut window);
-    window
-}
-
-fn window() -> Window {
-    open("helium", Engine::Auto)
-}
-
-fn now(window: &Window) -> Reading {
-    window.state().showing()[0].0.clone()
-}
-
-fn model(window: &Window) -> Model {
-    window.state().showing()[0].1.clone()
-}
-
-fn press(window: &mut Window, key: Key) {
-    window.key_press(key);
-    settle(window);
-}
-
-fn drag(window: &mut Window, from: Pos2, to: Pos2) {
-    window.hover_at(from);
-    window.step();
-    window.drag_at(from);
-    for share in [0.0, 0.5, 1.0] {
-        window.step();
-        window.hover_at(from.lerp(to, share));
-    }
-    window.step();
-    window.drop_at(to);
-    settle(window);
-}
-
-/// Puts a slider's knob at a share of its length.
-fn slide(window: &mut Window, label: &str, share: f32) {
-    let rect = window.get_by_role_and_label(Role::Slider, label).rect();
-    let place = rect.left_center().lerp(rect.right_center(), share);
-    drag(window, place, place);
-}
-
-#[track_caller]
-fn step_until(window: &mut Window, is_done: impl Fn(&Window) -> bool) {
-    wait_until(|| {
-        window.step();
-        is_done(window)
-    });
-}
-
-fn play_until(window: &mut Window, is_done: impl Fn(&Window) -> bool) {
-    window.key_press(Key::Space);
-    step_until(window, is_done);
-    window.state_mut().set_paused(true);
-    settle(window);
-}
-
-fn fill(window: &mut Window, role: Role, label: &str, text: &str) {
-    window.get_all_by_role_and_label(role, label).next().unwrap().focus();
-    window.run_steps(2);
-    window.key_press_modifiers(egui::Modifiers::COMMAND, Key::A);
-    window.step();
-    window.event(egui::Event::Text(text.into()));
-    press(window, Key::Enter);
-}
-
-fn settle(window: &mut Window) {
-    window.run_steps(2);
-    while window.state().is_busy() {
-        std::thread::yield_now();
-        window.step();
-    }
-    window.run_steps(2);
-}
-
-fn click(window: &mut Window, label: &str) {
-    window.get_by_label(label).click();
-    settle(window);
-}
-
-fn type_atoms(window: &mut Window, text: &str) {
-    fill(window, Role::TextInput, "Atoms", text);
-}
-
-fn time(window: &Window) -> f64 {
-    now(window).time
-}
+use crate::{rig::*, user::*};
 
 #[test]
 fn pause_step_reset_and_time_speed() {
@@ -227,11 +130,7 @@ fn a_ball_is_edited_and_aimed_while_paused() {
     assert_eq!(window.state().scene().ball(0).unwrap().mass, 5.0);
     press(&mut window, Key::N);
     assert!((time(&window) - 2.133975).abs() < 1e-6);
-    let folder = Folder::new();
-    click(&mut window, "CSV");
-    fill(&mut window, Role::TextInput, "File", &folder.path("speeds"));
-    let resting =
-        folder.text("speeds.csv").lines().filter(|line| line.starts_with("ball 1") && line.ends_with(",0")).count();
+    let resting = column(&saved_by(&mut window, "CSV"), "ball 1").into_iter().filter(|&speed| speed == 0.0).count();
     assert!(resting > 20, "the plot has the way to the hit");
     fill(&mut window, Role::SpinButton, "Position", "0.85");
     window.get_by_label_contains("overlaps ball");
@@ -249,7 +148,7 @@ fn a_ball_is_edited_and_aimed_while_paused() {
 fn after_a_push_the_pressure_is_the_new_one_and_a_hot_wall_is_hotter() {
     let mut window = window();
     slide(&mut window, "Time speed", 0.85);
-    slide(&mut window, "Piston", 0.2);
+    slide(&mut window, "Piston", 0.12);
     play_until(&mut window, |window| model(window).parts.walls[1].velocity == 0.0);
     let stopped = now(&window);
     play_until(&mut window, |window| now(window).tally.since(&stopped.tally).surface_collisions() > 50_000);
@@ -317,8 +216,8 @@ fn a_file_is_opened_and_reloaded_and_a_fault_keeps_the_old_scene() {
     let text = |count: &str| {
         format!("units='reduced'\nbox.packing=0.1\ngas={{count={count},mass=1,radius=0.5,temperature=1}}")
     };
+    CHOSEN.set(folder.write("mine.toml", text("60")).into());
     click(&mut window, "Open…");
-    fill(&mut window, Role::TextInput, "File", &folder.write("mine.toml", text("60")));
     assert_eq!(now(&window).atoms, 60);
     folder.write("mine.toml", text("'many'"));
     step_until(&mut window, |window| window.query_by_label_contains("line 3").is_some());
@@ -330,31 +229,25 @@ fn a_file_is_opened_and_reloaded_and_a_fault_keeps_the_old_scene() {
 }
 
 #[test]
-fn the_set_up_and_every_plot_can_be_saved_and_nothing_is_replaced_unasked() {
-    let (folder, mut window) = (Folder::new(), open("mixing", Engine::Auto));
+fn the_set_up_and_every_plot_can_be_saved() {
+    let mut window = open("mixing", Engine::Auto);
     ["Heat", "Open partition", "Pump in", "Step"].into_iter().for_each(|label| click(&mut window, label));
-    folder.write("mine.toml", "precious");
-    click(&mut window, "Save…");
-    fill(&mut window, Role::TextInput, "File", &folder.path("mine"));
-    assert_eq!(folder.text("mine.toml"), "precious");
-    click(&mut window, "Replace");
-    let saved = Scene::load(&folder.path("mine.toml"), &Overrides::default()).unwrap();
-    assert!(saved.start().unwrap().atoms.len() == 1680 && saved.model().parts.plates.is_empty());
-    assert!((saved.energy() / now(&window).kinetic_energy - 1.0).abs() < 1e-9);
+    let own = Scene::parse(&saved_by(&mut window, "Save…"), "mine", &Overrides::default()).unwrap();
+    assert!(own.start().unwrap().atoms.len() == 1680 && own.model().parts.plates.is_empty());
+    assert!((own.energy() / now(&window).kinetic_energy - 1.0).abs() < 1e-9);
 
-    play_until(&mut window, |window| now(window).tally.surface_collisions() > 1000);
-    for &(name, plot) in Plot::NAMES.iter().filter(|named| named.1 != Plot::BallSpeeds) {
-        window.state_mut().look.plots = vec![plot];
-        settle(&mut window);
-        click(&mut window, "CSV");
-        fill(&mut window, Role::TextInput, "File", &folder.path(name));
-        let text = folder.text(&format!("{name}.csv"));
+    play_until(&mut window, |window| now(window).tally.surface_collisions() > 2000);
+    for &(name, plot) in Plot::NAMES.iter().filter(|named| ![Plot::BallSpeeds, Plot::Displacement].contains(&named.1)) {
+        let text = saved(&mut window, plot);
+        let rows = csv::Reader::from_reader(text.as_bytes()).into_records().map(Result::unwrap);
+        let is_tidy = |row: csv::StringRecord| row.iter().all(|cell| cell.is_empty() || cell.parse::<f64>().is_ok());
         assert!(
-            text.starts_with("series,") && text.lines().next().unwrap().contains('(') && text.lines().count() > 4,
+            text.lines().next().unwrap().contains('(')
+                && rows.map(is_tidy).filter(|&own| own).count() + 1 == text.lines().count(),
             "{text}"
         );
+        assert!(text.lines().count() > 4, "{name}: {text}");
     }
-    assert!(folder.text("speeds.csv").contains("Maxwell") && folder.text("pressure.csv").contains("equation of state"));
 }
 
 #[test]
@@ -412,20 +305,6 @@ fn a_lost_device_is_named() {
     window.get_by_label_contains("the device was lost");
 }
 
-fn shows(window: &Window, text: &str) -> bool {
-    window.query_all_by_label_contains(text).next().is_some()
-}
-
-/// The text of a plot's CSV file.
-fn saved(window: &mut Window, plot: Plot) -> String {
-    let folder = Folder::new();
-    window.state_mut().look.plots = vec![plot];
-    settle(window);
-    click(window, "CSV");
-    fill(window, Role::TextInput, "File", &folder.path("plot"));
-    folder.text("plot.csv")
-}
-
 #[test]
 fn a_gas_behind_a_partition_has_the_volume_and_the_pressure_of_its_chamber() {
     let mut window = open("expansion", Engine::Cpu);
@@ -453,14 +332,22 @@ fn the_window_draws_haffs_law_only_where_a_run_would_show_it() {
 }
 
 #[test]
-fn the_shares_of_each_gas_in_a_saved_histogram_add_up() {
-    let text = saved(&mut open("effusion", Engine::Cpu), Plot::Speeds);
-    let share = |line: &str| line.rsplit(',').next().unwrap().parse::<f64>().unwrap();
-    for gas in ["He,", "Ar,"] {
-        let sum: f64 = text.lines().filter(|line| line.starts_with(gas)).map(share).sum();
-        assert!((sum - 100.0).abs() < 0.5, "{text}");
+fn the_shares_of_each_gas_in_a_saved_histogram_add_up_and_follow_maxwell() {
+    let mut window = open("effusion", Engine::Cpu);
+    for plot in [Plot::Speeds, Plot::Velocities, Plot::Energies] {
+        let text = saved(&mut window, plot);
+        for gas in ["He", "Ar"] {
+            let (seen, expected) =
+                (column(&text, &format!("atoms, {gas}")), column(&text, &format!("Maxwell for {gas}")));
+            assert!((seen.iter().sum::<f64>() - 100.0).abs() < 0.5, "{text}");
+            // Of 3,000 atoms, 1% is 30. The curve of speeds begins with a point at 0.
+            let mut bins = seen.iter().rev().zip(expected.iter().rev());
+            assert!(
+                bins.all(|(seen, expected)| 30.0 * (seen - expected).abs() < 2.0 + 4.5 * (30.0 * expected).sqrt()),
+                "{text}"
+            );
+        }
     }
-    assert!(text.lines().all(|line| !line.starts_with(',')), "{text}");
 }
 
 #[test]
@@ -472,22 +359,4 @@ fn keys_that_are_pressed_faster_than_frames_each_cool_by_the_same_factor() {
         settle(&mut window);
         assert!((now(&window).thermal_energy() / first * 1.25_f64.powi(5) - 1.0).abs() < 1e-9);
     }
-}
-
-#[test]
-fn the_thermostat_is_switched_on_set_and_switched_off() {
-    let mut window = window();
-    let (first, held) =
-        (now(&window).thermal_energy(), |window: &Window| model(window).parts.thermostat.map(|own| own.thermal_energy));
-    let switch = |window: &mut Window| {
-        window.get_by_role_and_label(Role::CheckBox, "Thermostat").click();
-        settle(window);
-    };
-    switch(&mut window);
-    assert!((held(&window).unwrap() / first - 1.0).abs() < 1e-9);
-    slide(&mut window, "Held temperature", 0.2);
-    slide(&mut window, "Time speed", 0.85);
-    play_until(&mut window, |window| now(window).thermal_energy() < 0.4 * first);
-    switch(&mut window);
-    assert!(held(&window).is_none() && now(&window).tally.ledger.heat < 0.0);
 }

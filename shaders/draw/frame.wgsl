@@ -9,14 +9,28 @@ struct Frame {
     speed_colors: array<vec4<f32>, 5>,
     slab: vec2<f32>, // the least and the greatest z of the gas that is shown
     fog_start: f32,
-    fog_depth: f32, // 0 for a flat scene, which has neither fog nor shading
+    fog_depth: f32, // 0 for a flat scene, which has no fog
     mist_cells: vec2<u32>,
     mist_gain: f32, // the opacity that one atom adds to a cell
     least_radius: f32, // in pixels
     first_mist: u32, // the atoms before this one are spheres
     atoms: u32,
-    spare: vec2<u32>,
+    shade_reach: f32, // how far one thing darkens another
+    shade_taps: u32,
+    around: vec3<f32>, // each atom is drawn at its image nearest to this point
+    shows_gas: u32,
+    period: vec3<f32>, // the distance between images, and 0 along an axis that has none
+    spare: u32,
 }
+
+// Lists are textures of 16-byte entries, since WebGL has no storage buffers. Their width is a power of two.
+fn entry_of(list: texture_2d<u32>, index: u32) -> vec4<u32> {
+    let width = textureDimensions(list).x;
+    return textureLoad(list, vec2(index & (width - 1u), index / width), 0);
+}
+
+// Towards the lamp, as seen from the eye.
+const LIGHT = vec3(-0.453, 0.655, 0.604);
 
 @group(0) @binding(0) var<uniform> frame: Frame;
 

@@ -2,12 +2,18 @@
 
 struct Ribbon { start: vec3<f32>, start_color: u32, end: vec3<f32>, end_color: u32, width: f32, @size(12) spare: u32 }
 
-@group(0) @binding(1) var<storage, read> ribbons: array<Ribbon>;
+@group(0) @binding(1) var ribbons: texture_2d<u32>;
+
+fn ribbon_of(i: u32) -> Ribbon {
+    let start = entry_of(ribbons, 3u * i);
+    let end = entry_of(ribbons, 3u * i + 1u);
+    return Ribbon(bitcast<vec3<f32>>(start.xyz), start.w, bitcast<vec3<f32>>(end.xyz), end.w, bitcast<f32>(entry_of(ribbons, 3u * i + 2u).x), 0u);
+}
 
 struct Edge {
     @builtin(position) clip: vec4<f32>,
     @location(0) color: vec4<f32>,
-    @location(1) @interpolate(linear) across: f32, // pixels from the middle
+    @location(1) across: f32, // pixels from the middle, times the distance, since WebGL interpolates only in perspective
     @location(2) @interpolate(flat) width: f32,
 }
 
@@ -19,7 +25,7 @@ fn in_front(end: vec3<f32>, other: vec3<f32>) -> vec3<f32> {
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> Edge {
-    let ribbon = ribbons[index / 6u];
+    let ribbon = ribbon_of(index / 6u);
     let corner = quad_corner(index);
     let a = in_front(view_of(ribbon.start), view_of(ribbon.end));
     let b = in_front(view_of(ribbon.end), view_of(ribbon.start));
@@ -30,10 +36,10 @@ fn vertex(@builtin(vertex_index) index: u32) -> Edge {
     var clip = clip_of(view);
     clip += vec4(2.0 * across * vec2(-along.y, along.x) / frame.pixels * clip.w, 0.0, 0.0);
     let color = unpack4x8unorm(select(ribbon.start_color, ribbon.end_color, corner.x > 0.0));
-    return Edge(clip, vec4(color.rgb, color.a * (1.0 - fog(view))), across, ribbon.width);
+    return Edge(clip, vec4(color.rgb, color.a * (1.0 - fog(view))), across * clip.w, ribbon.width);
 }
 
 @fragment
 fn fragment(edge: Edge) -> @location(0) vec4<f32> {
-    return vec4(edge.color.rgb, edge.color.a * saturate(0.5 * edge.width + 0.5 - abs(edge.across)));
+    return vec4(edge.color.rgb, edge.color.a * saturate(0.5 * edge.width + 0.5 - abs(edge.across * edge.clip.w)));
 }

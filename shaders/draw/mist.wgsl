@@ -13,12 +13,12 @@ const WEIGHT = 64.0; // of one atom. A cell holds 260,000 before its sums wrap
 fn settle(@builtin(global_invocation_id) thread: vec3<u32>) {
     let i = frame.first_mist + thread.y * ROW * GROUP + thread.x;
     if i >= frame.atoms { return; }
-    let sprite = sprites[i];
-    let look = looks[sprite.style >> 16u];
+    let sprite = sprite_of(i);
+    let look = look_of(sprite);
     let view = view_of(sprite.position);
     if -view.z < frame.near || is_cut_away(sprite, look) { return; }
     let place = (vec2(0.5, -0.5) * clip_of(view).xy / -view.z + 0.5) * vec2<f32>(frame.mist_cells) - 0.5;
-    let color = vec3<u32>(255.0 * color_of(sprite, look));
+    let color = vec3<u32>(255.0 * color_of(i, sprite, look));
     for (var corner = 0u; corner < 4u; corner++) {
         let cell = floor(place) + vec2(f32(corner & 1u), f32(corner >> 1u));
         let shares = 1.0 - abs(cell - place);

@@ -25,8 +25,8 @@ fn half_of(id: u32, style: u32) -> vec3<f32> {
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> Quad {
-    let sprite = sprites[index / 6u];
-    let look = looks[sprite.style >> 16u];
+    let sprite = sprite_of(index / 6u);
+    let look = look_of(sprite);
     let center = view_of(sprite.position);
     let pixel = -2.0 * center.z / (frame.focus.y * frame.pixels.y);
     let radius = max(look.radius, frame.least_radius * pixel);
@@ -38,9 +38,9 @@ fn vertex(@builtin(vertex_index) index: u32) -> Quad {
     let corner = quad_corner(index);
     let offset = (radius * distance / tangent + 0.5 * pixel) * (corner.x * right + corner.y * up);
     let is_seen = -center.z - radius > frame.near && !is_cut_away(sprite, look);
-    var half = vec3(0.0);
-    if look.rotates != 0u { half = half_of(index / 6u, sprite.style); }
-    return Quad(select(vec4(2.0, 2.0, 2.0, 1.0), clip_of(center + offset), is_seen), offset, center, color_of(sprite, look), vec2(radius, pixel), half);
+    var arm = vec3(0.0);
+    if look.rotates != 0u { arm = half_of(index / 6u, sprite.style); }
+    return Quad(select(vec4(2.0, 2.0, 2.0, 1.0), clip_of(center + offset), is_seen), offset, center, color_of(index / 6u, sprite, look), vec2(radius, pixel), arm);
 }
 
 struct Pixel { @location(0) color: vec4<f32>, @builtin(frag_depth) depth: f32 }
@@ -64,13 +64,12 @@ fn shade(quad: Quad) -> Pixel {
     let normal = normalize(miss - ray * sqrt(max(radius * radius - dot(miss, miss), 1e-4 * radius * radius)));
     let surface = quad.center + half + radius * normal;
 
-    let light = normalize(vec3(-0.45, 0.65, 0.6));
-    let shine = 0.35 * pow(saturate(dot(normal, normalize(light - ray))), 40.0);
+    let shine = 0.35 * pow(saturate(dot(normal, normalize(LIGHT - ray))), 40.0);
     // A dark rim parts a sphere from those behind it.
     let rim = mix(0.62, 1.0, smoothstep(0.0, 0.55, dot(normal, -ray)));
-    let lit = quad.color * rim * (0.48 + 0.62 * saturate(dot(normal, light))) + shine;
+    let lit = quad.color * rim * (0.48 + 0.62 * saturate(dot(normal, LIGHT))) + shine;
     // An atom of a few pixels shows its plain colour, since its shading would only be noise.
-    let relief = select(saturate(radius / quad.size.y / 2.0 - 0.6), 0.0, frame.fog_depth == 0.0);
+    let relief = saturate(radius / quad.size.y / 2.0 - 0.6);
     return Pixel(vec4(mix(mix(quad.color, lit, relief), frame.background, fog(surface)), coverage), frame.near / -surface.z);
 }
 

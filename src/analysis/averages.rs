@@ -31,7 +31,7 @@ pub struct SpeciesSummary {
     pub count: usize,
     /// From its own kinetic energy.
     pub temperature: Option<Average>,
-    /// Its part of the pressure.
+    /// Its part of the pressure. There is none for one of several species in a box with partitions.
     pub pressure: Option<Average>,
 }
 
@@ -241,6 +241,8 @@ impl Evidence<'_> {
                     stretch.relative_temperature(species).filter(|_| self.steady.is_ok()).map_or(0.0, |own| own.error);
                 self.of_part(stretch, |now| now.species[species].thermal_energy(), noise, partial)
             };
+            // With partitions, a gas presses on its own chamber, and its share of the outer walls' force would mean nothing.
+            let pressure = pressure.filter(|_| all.len() == 1 || self.last.chambers.is_empty());
             SpeciesSummary { name: self.scene.species_name(species).into(), count: own.atoms, temperature, pressure }
         };
         all.iter().enumerate().map(summary).collect()

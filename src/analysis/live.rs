@@ -16,6 +16,7 @@ use super::{
 use crate::{
     Result, Scene, Simulation,
     model::{Corner, Features, Model, Reading},
+    statistics::Average,
     theory::{self, Departure, Profiles, Relaxation, Theory},
 };
 
@@ -43,10 +44,14 @@ pub(super) struct Live {
 pub struct Findings {
     /// The reading at which the averages begin, if the gas has settled.
     pub settled: Theory<Reading>,
-    #[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "only the window shows them"))]
     pub averages: Averages,
     /// The results of the scene's laws.
     pub figures: Vec<Figure>,
+    #[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "only the window shows it"))]
+    pub volume: Option<Average>,
+    /// The mean free path, beside its theory.
+    #[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "only the window shows it"))]
+    pub free_path: Option<Figure>,
     /// The t₀ of Haff's law, if that holds.
     pub cooling_time: Theory,
     /// Whether the gas is to be drawn against its adiabat.
@@ -65,6 +70,7 @@ impl Observer {
     /// The laws are followed only if the simulation is at time 0.
     pub async fn live(scene: &Scene, simulation: &mut Simulation) -> Result<Self> {
         let mut observer = Self::default();
+        simulation.measure_stress();
         observer.start = simulation.read().await?;
         if !scene.figures.is_empty() && simulation.time() == 0.0 {
             observer.live.lesson_end = scene.until();
@@ -176,6 +182,12 @@ impl Live {
             settled: evidence.steady.map(|()| evidence.stretch.first().slim()),
             averages: evidence.averages(),
             figures,
+            volume: Average::of_weighted(evidence.stretch.levels(Reading::gas_volume)),
+            free_path: evidence
+                .steady
+                .and_then(|()| evidence.free_path())
+                .ok()
+                .and_then(|own| own.0.into_iter().next()),
             cooling_time: untouched.and_then(|()| evidence.cooling_time()),
             is_adiabatic: is_closed
                 && !evidence.now.features().contains(Features::WELLS)

@@ -12,6 +12,8 @@ mod interval;
 mod laws;
 #[cfg(feature = "film")]
 mod live;
+#[cfg(feature = "film")]
+pub(crate) mod local;
 mod measurements;
 mod observer;
 mod order;

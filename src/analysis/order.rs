@@ -39,13 +39,33 @@ pub async fn look(simulation: &Simulation) -> Result<Option<f64>> {
     if model.container.dimensions == 2 || model.packing() < CRYSTAL_PACKING {
         return Ok(None);
     }
-    let (atoms, mut all) = (simulation.atoms().await?, Vec::new());
+    let (atoms, mut all) = (simulation.atoms().await?, Vec::<DVec3>::new());
     let centers = (0..atoms.len()).step_by(atoms.len().div_ceil(CENTERS));
-    bonds(model, &atoms, centers, 12, |own| all.extend(own.iter().map(|bond| bond.normalize())));
-    // Its square is the mean of Legendre's P₆ over all pairs of bonds.
+    bonds(model, &atoms, centers, 12, |own| all.extend(own));
+    Ok(Some(of_spheres(&all)))
+}
+
+/// Q₆ of some bonds. Its square is the mean of Legendre's P₆ over all pairs of them.
+fn of_spheres(bonds: &[DVec3]) -> f64 {
     let legendre = |squared: f64| (((231.0 * squared - 315.0) * squared + 105.0) * squared - 5.0) / 16.0;
-    let sum: f64 = all.iter().flat_map(|a| all.iter().map(|b| legendre(a.dot(*b).powi(2)))).sum();
-    Ok(Some(sum.max(0.0).sqrt() / all.len().max(1) as f64))
+    let bonds = Vec::from_iter(bonds.iter().map(|bond| bond.normalize()));
+    let sum: f64 = bonds.iter().flat_map(|a| bonds.iter().map(|b| legendre(a.dot(*b).powi(2)))).sum();
+    sum.max(0.0).sqrt() / bonds.len().max(1) as f64
+}
+
+/// |ψ₆| of one disk's bonds.
+fn of_disks(bonds: &[DVec3]) -> f64 {
+    bonds.iter().map(|bond| DVec2::from_angle(6.0 * bond.truncate().to_angle())).sum::<DVec2>().length() / 6.0
+}
+
+/// Each atom's own order: |ψ₆| of a disk, and Q₆ of a sphere. It is 0 for one with too few neighbours.
+#[cfg(feature = "film")]
+pub fn of_each(model: &Model, atoms: &[Atom]) -> Vec<f64> {
+    let (is_flat, mut orders) = (model.container.dimensions == 2, Vec::new());
+    bonds(model, atoms, 0..atoms.len(), if is_flat { 6 } else { 12 }, |own| {
+        orders.push(if is_flat { of_disks(own) } else { f64::from(own.len() == 12) * of_spheres(own) })
+    });
+    orders
 }
 
 /// The mean |ψ₆| of the disks that are clear of the walls. It is about 0.4 in a fluid, and 1 in a perfect crystal.
@@ -55,10 +75,6 @@ pub fn hexagonal(model: &Model, atoms: &[Atom]) -> f64 {
     let is_inner = |i: &usize| {
         container.sides().all(|side| (atoms[*i].position[side / 2] - container.side(side)).abs() > 1.2 * spacing)
     };
-    bonds(model, atoms, (0..atoms.len()).filter(is_inner), 6, |own| {
-        orders.push(
-            own.iter().map(|bond| DVec2::from_angle(6.0 * bond.truncate().to_angle())).sum::<DVec2>().length() / 6.0,
-        )
-    });
+    bonds(model, atoms, (0..atoms.len()).filter(is_inner), 6, |own| orders.push(of_disks(own)));
     orders.iter().sum::<f64>() / orders.len() as f64
 }

@@ -13,9 +13,9 @@ use crate::{
     analysis::Interval,
     gpu::Profile,
     grid,
-    model::{Reading, Sprite},
+    model::Reading,
     palette,
-    render::{self, Camera, Picture, Renderer, Scenery},
+    render::{self, Camera, Picture, Renderer, Scenery, Shading},
     scene::Coloring,
     theory,
 };
@@ -56,6 +56,8 @@ pub struct Row {
     pub fetching: f64,
     /// Seconds to draw all the atoms at 1920 × 1080, if there is an adapter.
     pub drawing: Option<f64>,
+    /// The same with shadows, which only a dense gas has.
+    pub shaded_drawing: Option<f64>,
     /// Before the timing began. Z is off its theory while this is small, since the start has not yet melted.
     pub warm_up_collisions_per_atom: f64,
     /// PV/NkT, while it was timed.
@@ -118,11 +120,9 @@ async fn seconds(mut task: impl AsyncFnMut() -> Result<()>) -> Result<f64> {
 }
 
 /// Seconds to draw every atom at 1080p, as the window would with nothing cut away. `None` if they are too many.
-async fn drawing(gpu: &Gpu, simulation: &mut Simulation) -> Result<Option<f64>> {
+async fn drawing(gpu: Option<&Gpu>, simulation: &mut Simulation, shading: Shading) -> Result<Option<f64>> {
     let model = &simulation.model().clone();
-    if (model.atoms() * size_of::<Sprite>()) as u64 > gpu.largest_buffer() {
-        return Ok(None);
-    }
+    let Some(gpu) = gpu.filter(|gpu| model.atoms() as u64 <= render::most_atoms(gpu)) else { return Ok(None) };
     let (sprites, mut renderer) = (render::sprite_buffer(gpu, model.atoms()), Renderer::new(gpu));
     simulation.pose(gpu, &sprites, 3.0);
     let picture = Picture {
@@ -132,6 +132,8 @@ async fn drawing(gpu: &Gpu, simulation: &mut Simulation) -> Result<Option<f64>> 
         camera: &Camera::new(&model.container),
         theme: &palette::DARK,
         coloring: Coloring::Speed,
+        levels: &[],
+        shading,
         slab: 1.0,
         pixels: glam::UVec2::new(1920, 1080),
         pixels_per_point: 1.0,
@@ -210,10 +212,8 @@ pub async fn time(name: &str, scene: &Scene, engine: Engine, gpu: Option<&Gpu>, 
         start_up,
         reading: seconds(async || simulation.read().await.map(drop)).await?,
         fetching: seconds(async || simulation.atoms().await.map(drop)).await?,
-        drawing: match gpu {
-            Some(gpu) => drawing(gpu, &mut simulation).await?,
-            None => None,
-        },
+        drawing: drawing(gpu, &mut simulation, Shading::Plain).await?,
+        shaded_drawing: drawing(gpu, &mut simulation, Shading::Fine).await?,
         warm_up_collisions_per_atom: warm_up,
         compressibility: z,
         compressibility_theory: expected,

@@ -173,9 +173,10 @@ fn milliseconds(seconds: f64) -> String {
 fn waits(rows: &[Row]) -> String {
     let cells = |row: &Row| {
         let [start, reading, fetching] = [row.start_up, row.reading, row.fetching].map(milliseconds);
-        [significant(row.bytes_per_atom, 2), start, reading, fetching, row.drawing.map_or("none".into(), milliseconds)]
+        let [plain, shaded] = [row.drawing, row.shaded_drawing].map(|own| own.map_or("none".into(), milliseconds));
+        [significant(row.bytes_per_atom, 2), start, reading, fetching, plain, shaded]
     };
-    let header = ["bytes/atom", "start", "measure", "fetch atoms", "draw at 1080p"];
+    let header = ["bytes/atom", "start", "measure", "fetch atoms", "draw at 1080p", "with shadows"];
     format!("\nMemory, and other waits in ms\n{}", table(header, rows.iter().map(|row| (row, cells(row)))))
 }
 

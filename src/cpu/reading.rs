@@ -54,12 +54,12 @@ impl CpuEngine {
         }
         let neighbours = self.bonds.as_ref().map_or(Vec::new(), |bonds| bonds.neighbours(self.grid.sites.len()));
         let sprite = |(i, atom): (usize, Atom)| {
-            let mut style = u32::from((atom.velocity.length() / top_speed * 65_535.0) as u16);
+            let mut sprite = Sprite::new(&atom, unit, top_speed);
             if !(neighbours.is_empty() && self.angles.is_empty()) {
                 let angle = self.angles.get(i).map_or(0, |&angle| u32::from(angle >> 10));
-                style = style & 0xfc00 | neighbours.get(i).map_or(0, |&count| count.min(15)) << 6 | angle;
+                sprite.style = sprite.style & !0x3ff | neighbours.get(i).map_or(0, |&count| count.min(15)) << 6 | angle;
             }
-            Sprite { position: (atom.position / unit).as_vec3().into(), style: atom.kind << 16 | style }
+            sprite
         };
         self.atoms().enumerate().map(sprite).collect()
     }

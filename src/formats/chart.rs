@@ -4,7 +4,7 @@ use super::Sheet;
 use crate::{
     model::{BIN_WIDTH, SPEED_BINS},
     statistics::{SpeedHistogram, Table},
-    units::{Quantity, Units},
+    units::{Quantity, Units, significant},
 };
 
 #[derive(Clone, Debug)]
@@ -73,6 +73,26 @@ pub struct Chart {
     pub name: String,
     pub axes: [Axis; 2],
     pub series: Vec<Series>,
+    /// Places along the first axis that are marked, with their names.
+    pub marks: Vec<(&'static str, f64)>,
+    /// An area that is shaded: at each x, from where to where.
+    pub band: Vec<[f64; 3]>,
+    /// Values over the whole plane, and what they are. Each row is at one y, and spans a range of x in even steps.
+    pub map: Option<(Axis, Vec<MapRow>)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct MapRow {
+    pub y: f64,
+    pub span: [f64; 2],
+    pub values: Vec<f64>,
+}
+
+impl MapRow {
+    /// The middle of a step.
+    pub fn x(&self, step: usize) -> f64 {
+        self.span[0] + (self.span[1] - self.span[0]) * (step as f64 + 0.5) / self.values.len() as f64
+    }
 }
 
 /// An axis as it is drawn: its label, the size of its unit, and its ends in that unit.
@@ -102,6 +122,9 @@ impl Chart {
             name: name.into(),
             axes: [x, y],
             series: series.into_iter().filter(|series| !series.points.is_empty()).collect(),
+            marks: Vec::new(),
+            band: Vec::new(),
+            map: None,
         }
     }
 
@@ -203,7 +226,15 @@ impl Chart {
         }
         let common = self.series.iter().find_map(|series| match series.style {
             Style::Bars(width) if axis == 1 && series.narrowing != 1.0 => {
-                Some(units.show(width / series.narrowing, self.axes[0].quantity))
+                let (step, (unit, symbol)) =
+                    (width / series.narrowing, units.scale(width / series.narrowing, self.axes[0].quantity));
+                let digits = significant(step / unit, 3);
+                let digits = if digits.contains('.') && !digits.contains('e') {
+                    digits.trim_end_matches('0').trim_end_matches('.')
+                } else {
+                    &digits
+                };
+                Some(format!("{digits} {symbol}").trim_end().to_string())
             }
             _ => None,
         });
@@ -212,26 +243,50 @@ impl Chart {
         Ruler { label, unit, ends: [low / unit, high / unit] }
     }
 
-    /// One row for each point.
+    /// One column for each quantity. Series share a row where they have the same x.
     pub fn to_csv(&self, units: Units) -> Vec<u8> {
-        let mut sheet = Sheet::default();
-        self.axes
-            .iter()
-            .fold(sheet.text("series"), |sheet, axis| sheet.heading(&axis.name, axis.quantity, units))
-            .end_row();
+        let (mut sheet, [x, y]) = (Sheet::default(), &self.axes);
+        sheet.heading(&x.name, x.quantity, units);
+        if let Some((value, rows)) = &self.map {
+            sheet.heading(&y.name, y.quantity, units).heading(&value.name, value.quantity, units).end_row();
+            for row in rows {
+                row.values
+                    .iter()
+                    .enumerate()
+                    .for_each(|(k, &own)| sheet.number(row.x(k)).number(row.y).number(own).end_row());
+            }
+            return sheet.finish();
+        }
         let has_several = self.series.iter().any(|series| series.name.is_empty());
         let (mut measured, mut theory) = ("", "");
-        for series in &self.series {
+        let (mut rows, mut places) = (Vec::<(f64, Vec<Option<f64>>)>::new(), std::collections::HashMap::new());
+        for (column, series) in self.series.iter().enumerate() {
             // A legend names only the first of several curves of one theory.
             if !series.name.is_empty() {
                 *(if series.style == Style::Theory { &mut theory } else { &mut measured }) = &series.name;
             }
-            let name = if has_several && series.style == Style::Theory {
-                format!("{theory} for {measured}")
-            } else {
-                series.name.clone()
+            let name = match has_several && series.style == Style::Theory {
+                true => format!("{}, {theory} for {measured}", y.name),
+                false => format!("{}, {}", y.name, series.name),
             };
-            series.points.iter().for_each(|&[x, y]| sheet.text(&name).number(x).number(y * series.narrowing).end_row());
+            sheet.heading(&name, y.quantity, units);
+            for &[at, value] in &series.points {
+                let free = places.get(&at.to_bits()).copied().filter(|&row: &usize| rows[row].1[column].is_none());
+                let row = free.unwrap_or_else(|| {
+                    rows.push((at, vec![None; self.series.len()]));
+                    rows.len() - 1
+                });
+                places.insert(at.to_bits(), row);
+                rows[row].1[column] = Some(value * series.narrowing);
+            }
+        }
+        sheet.end_row();
+        // A path that turns back keeps its order.
+        if self.series.iter().all(|series| series.points.is_sorted_by(|a, b| a[0] <= b[0])) {
+            rows.sort_by(|a, b| a.0.total_cmp(&b.0));
+        }
+        for (at, values) in rows {
+            values.into_iter().fold(sheet.number(at), Sheet::number).end_row();
         }
         sheet.finish()
     }

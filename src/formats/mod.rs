@@ -17,6 +17,8 @@ use std::{
 };
 
 pub use atoms::AtomTable;
+#[cfg(feature = "film")]
+pub(crate) use chart::MapRow;
 pub(crate) use chart::{Axis, Chart, Series, Style};
 pub(crate) use sheets::{ENDINGS, Sheet, speeds_csv, table_csv, values_csv};
 pub use start_csv::write as start_csv;

@@ -42,6 +42,24 @@ pub async fn preferred(instance: &wgpu::Instance) -> Result<wgpu::Adapter> {
     }
 }
 
+#[cfg(target_family = "wasm")]
+pub async fn webgl(canvas: web_sys::HtmlCanvasElement) -> Result<(wgpu::Instance, wgpu::Adapter)> {
+    #[derive(Debug)]
+    struct Browser;
+    impl wgpu::rwh::HasDisplayHandle for Browser {
+        fn display_handle(&self) -> std::result::Result<wgpu::rwh::DisplayHandle<'_>, wgpu::rwh::HandleError> {
+            Ok(wgpu::rwh::DisplayHandle::web())
+        }
+    }
+    let (backends, flags) = (wgpu::Backends::GL, wgpu::InstanceFlags::empty());
+    let usual = wgpu::InstanceDescriptor::new_with_display_handle(Box::new(Browser));
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor { backends, flags, ..usual });
+    let surface = instance.create_surface(wgpu::SurfaceTarget::Canvas(canvas)).map_err(|_| Error::NoAdapter)?;
+    let options = wgpu::RequestAdapterOptions { compatible_surface: Some(&surface), ..Default::default() };
+    let adapter = instance.request_adapter(&options).await.map_err(|_| Error::NoAdapter)?;
+    Ok((instance, adapter))
+}
+
 fn describe(adapter: &wgpu::Adapter) -> String {
     let wgpu::AdapterInfo { name, device_type, backend, .. } = adapter.get_info();
     let sort = match device_type {

@@ -34,9 +34,19 @@ impl Gpu {
         Self::open_on(&Self::instance(), |offered| offered).await
     }
 
+    /// Opens WebGL on a canvas, for a browser that has no WebGPU. It can draw, and cannot run the GPU engine.
+    #[cfg(target_family = "wasm")]
+    pub async fn open_webgl(canvas: web_sys::HtmlCanvasElement) -> Result<(wgpu::Instance, Self)> {
+        let (instance, adapter) = adapters::webgl(canvas).await?;
+        Ok((instance, Self::open_adapter(adapter, |offered| offered).await?))
+    }
+
     /// Opens an instance's best adapter, with the limits that `choose` picks from those it offers.
     pub async fn open_on(instance: &wgpu::Instance, choose: fn(wgpu::Limits) -> wgpu::Limits) -> Result<Self> {
-        let adapter = adapters::preferred(instance).await?;
+        Self::open_adapter(adapters::preferred(instance).await?, choose).await
+    }
+
+    async fn open_adapter(adapter: wgpu::Adapter, choose: fn(wgpu::Limits) -> wgpu::Limits) -> Result<Self> {
         let descriptor = wgpu::DeviceDescriptor {
             required_limits: choose(adapter.limits()),
             required_features: adapter.features() & (wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::SUBGROUP),
@@ -66,6 +76,11 @@ impl Gpu {
     #[cfg(test)]
     pub(crate) fn rewriting(&self, rewrite: fn(String) -> String) -> Self {
         Self { rewrite: Some(rewrite), pipelines: Arc::default(), ..self.clone() }
+    }
+
+    /// Whether it has compute shaders, which WebGL lacks.
+    pub fn can_compute(&self) -> bool {
+        self.device.limits().max_compute_workgroups_per_dimension > 0
     }
 
     pub(crate) fn has_subgroups(&self) -> bool {

@@ -178,11 +178,16 @@ records! {
         least_radius: f32,
         first_mist: u32,
         atoms: u32,
-        spare: [u32; 2],
+        shade_reach: f32,
+        shade_taps: u32,
+        around: [f32; 3],
+        shows_gas: u32,
+        period: [f32; 3],
+        spare: u32,
     }
     struct Look { color: [f32; 3], radius: f32, coloring: u32, is_gas: u32, rotates: u32, most_neighbours: f32 }
     struct Ribbon { start: [f32; 3], start_color: u32, end: [f32; 3], end_color: u32, width: f32, spare: [u32; 3] }
-    struct Sheet { origin: [f32; 3], color: u32, size: [f32; 3], spare: u32 }
+    struct Sheet { origin: [f32; 3], color: u32, size: [f32; 3], sheen: f32 }
 
     struct Control {
         tick_time: f32,

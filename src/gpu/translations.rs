@@ -30,7 +30,8 @@ fn shaders() -> Vec<Shader> {
     let stages = shaders::ALL.iter().enumerate().flat_map(|(k, stage)| {
         variants.clone().map(move |(bits, variant)| (format!("{k}-{bits}"), stage.wgsl(variant), Some(stage.name)))
     });
-    let drawing = [render::SPHERES, render::MIST, render::LINES, render::FACES, &render::paste_source(true)];
+    let drawing =
+        [render::SPHERES, render::MIST, render::LINES, render::FACES, render::SHADE, &render::paste_source(true)];
     let drawing = drawing.iter().enumerate().map(|(k, source)| (format!("draw-{k}"), source.to_string(), None));
     let mut shaders = Vec::new();
     for (label, source, wanted) in stages.chain(drawing) {

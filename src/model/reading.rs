@@ -320,3 +320,11 @@ pub struct Sprite {
     /// A real gas has 6 bits of that, then 4 for its bound neighbours and 6 for its angle, in half turns.
     pub style: u32,
 }
+
+impl Sprite {
+    /// Lengths are in this `unit`, and the scale of colours ends at `top_speed`.
+    pub(crate) fn new(atom: &super::Atom, unit: f64, top_speed: f64) -> Self {
+        let speed = u32::from((atom.velocity.length() / top_speed * 65_535.0) as u16);
+        Self { position: (atom.position / unit).as_vec3().into(), style: atom.kind << 16 | speed }
+    }
+}

@@ -30,6 +30,13 @@ impl Camera {
         Self { yaw, pitch, zoom: 1.0, target: half, middle: half, half, unit: container.size.max_element() }
     }
 
+    /// The same, with room for this much around the box.
+    pub(crate) fn around(container: &Container, room: &Container) -> Self {
+        let mut camera = Self::new(container);
+        camera.take_in(room);
+        camera
+    }
+
     /// Whether it looks straight at a flat scene.
     pub fn is_flat(&self) -> bool {
         self.half.z == 0.0
@@ -157,6 +164,7 @@ impl Camera {
 }
 
 /// The yaw and the pitch from which a box in space is first seen. A long one is seen more nearly from the side.
+/// It is seen from the left, so that a piston on the right does not hide the gas.
 fn usual_turn(half: Vec3) -> (f32, f32) {
-    (0.45 * (2.0 * half.y / half.x).clamp(0.3, 1.0), 0.3)
+    (-0.45 * (2.0 * half.y / half.x).clamp(0.3, 1.0), 0.3)
 }

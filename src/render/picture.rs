@@ -2,7 +2,7 @@
 
 use glam::{DVec3, UVec2, Vec2};
 
-use super::{Camera, Face, Line, Scenery};
+use super::{Camera, Face, Layer, Line, Scenery};
 use crate::palette::{self, Color, Theme};
 use crate::{
     gpu::records::{Frame, Look, Ribbon, Sheet},
@@ -14,8 +14,20 @@ use crate::{
 /// A gas of this many atoms is drawn as a mist, once they are smaller than this radius in pixels.
 const MIST_ATOMS: usize = 50_000;
 const MIST_RADIUS: f32 = 0.9;
+const SHADED_PACKING: f64 = 0.01;
 /// The most cells of the mist. A larger picture shares each among several pixels.
 const MIST_CELLS: f32 = 2.2e6;
+
+/// How carefully atoms darken their neighbours, by hemming them in and by their shadows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shading {
+    /// Not at all.
+    Plain = 0,
+    /// From a few of the pixels around each.
+    Coarse = 10,
+    /// From many.
+    Fine = 32,
+}
 
 /// All that one picture shows.
 pub struct Picture<'a> {
@@ -31,7 +43,11 @@ pub struct Picture<'a> {
     pub theme: &'a Theme,
     /// What the colour of an atom tells.
     pub coloring: Coloring,
-    /// The share of the box's depth, around its middle, whose gas is shown.
+    /// For a colouring by what is around each atom: its place on the scale. It is empty for the others.
+    pub levels: &'a [u8],
+    /// How much depth the light gives.
+    pub shading: Shading,
+    /// The share of the box's depth, around its middle, whose gas is shown. At 0 the gas is hidden.
     pub slab: f64,
     /// Its width and height.
     pub pixels: UVec2,
@@ -54,6 +70,13 @@ pub(crate) fn most_neighbours(model: &Model) -> u32 {
     if model.container.dimensions == 3 { 12 } else { 6 }
 }
 
+/// In pixels. Under one, atoms would blink as they moved. A few can be drawn larger still without hiding each other.
+pub(crate) fn least_radius(model: &Model, camera: &Camera, pixels: Vec2, pixels_per_point: f32) -> f32 {
+    let size = model.container.size;
+    let side = camera.size_of((size.x * size.y).sqrt(), pixels) / camera.zoom;
+    (0.27 * side / (model.atoms() as f32).sqrt()).clamp(1.1, 4.0 * pixels_per_point.max(1.0))
+}
+
 fn packed([r, g, b]: Color, opacity: f64) -> u32 {
     u32::from_le_bytes([r, g, b, (255.0 * opacity).round() as u8])
 }
@@ -64,7 +87,7 @@ impl Picture<'_> {
     }
 
     /// How many atoms are drawn as spheres. They are the first, and the rest are mist.
-    pub(super) fn spheres(&self, pixels: Vec2) -> usize {
+    fn spheres(&self, pixels: Vec2) -> usize {
         let radius = self.camera.size_of(grid::ordinary_radius(self.model), pixels);
         let is_mist = self.model.atoms() >= MIST_ATOMS && radius < MIST_RADIUS;
         if is_mist { self.model.total(|kind| f64::from(kind.is_ball)) as usize } else { self.model.atoms() }
@@ -82,18 +105,20 @@ impl Picture<'_> {
         self.scenery.lines.iter().map(ribbon).collect()
     }
 
-    pub(super) fn sheets(&self, behind: bool) -> Vec<Sheet> {
+    pub(super) fn sheets(&self, layer: Layer) -> Vec<Sheet> {
         let sheet = |face: &Face| Sheet {
             origin: self.scaled(face.origin),
             color: packed(face.color, face.opacity),
             size: self.scaled(face.size),
-            spare: 0,
+            sheen: face.sheen,
         };
-        self.scenery.faces.iter().filter(|face| face.is_behind == behind).map(sheet).collect()
+        self.scenery.faces.iter().filter(|face| face.layer == layer).map(sheet).collect()
     }
 
     pub(super) fn obstacles(&self) -> Vec<Sprite> {
-        let pegs = (self.model.kinds.len()..MAX_KINDS).zip(&self.model.parts.obstacles).filter(|(_, peg)| peg.present);
+        let pegs = (self.model.kinds.len()..MAX_KINDS)
+            .zip(&self.model.parts.obstacles)
+            .filter(|(_, peg)| peg.present && !(peg.vanishes && self.scenery.has_bricks));
         pegs.map(|(look, peg)| Sprite { position: self.scaled(peg.position), style: (look as u32) << 16 }).collect()
     }
 
@@ -101,6 +126,8 @@ impl Picture<'_> {
     pub(super) fn looks(&self) -> Vec<Look> {
         let (model, theme) = (self.model, self.theme);
         let coloring = self.coloring.possible_for(model);
+        let coloring =
+            if coloring.is_local() && self.levels.len() != model.atoms() { Coloring::Speed } else { coloring };
         let look = |color: Color, radius: f64, coloring: Coloring, is_gas: bool, rotates: bool| Look {
             color: palette::unit(color).into(),
             radius: (radius / self.camera.unit) as f32,
@@ -118,11 +145,18 @@ impl Picture<'_> {
         kinds.chain(model.parts.obstacles.iter().map(obstacle)).collect()
     }
 
-    pub(super) fn frame(&self, pixels: Vec2) -> Frame {
+    pub(super) fn frame(&self, pixels: Vec2, has_mist: bool) -> Frame {
         let (camera, aspect, atoms) = (self.camera, pixels.x / pixels.y, self.model.atoms() as f32);
         let (fog_start, fog_depth) = camera.depth_range(aspect);
         let cell = (pixels.element_product() / MIST_CELLS).sqrt().ceil().max(1.0);
         let covered = camera.box_area() * (camera.pixels_per_unit(pixels) / cell).powi(2);
+        let (container, radius) = (&self.model.container, grid::ordinary_radius(self.model));
+        let (least, own) =
+            (least_radius(self.model, camera, pixels, self.pixels_per_point), camera.size_of(radius, pixels));
+        let first_mist = if has_mist { self.spheres(pixels) } else { self.model.atoms() };
+        // Only atoms that are close to each other cast shadows that can be seen.
+        let is_shaded = !camera.is_flat() && first_mist == self.model.atoms() && self.model.packing() > SHADED_PACKING;
+        let period = container.size * DVec3::from(container.periodic.map(f64::from));
         Frame {
             view_from_world: camera.view_from_world(aspect).to_cols_array_2d(),
             focus: camera.focus(aspect).into(),
@@ -135,12 +169,16 @@ impl Picture<'_> {
             fog_depth,
             mist_cells: (pixels / cell).ceil().as_uvec2().into(),
             // The mean of the gas covers about two thirds of what is behind it, so that thicker and thinner both show.
-            mist_gain: (1.3 * covered / (atoms * self.slab.min(1.0) as f32)).min(3.0),
-            // Under a pixel, atoms would blink as they moved. A few can be drawn larger still without hiding each other.
-            least_radius: (0.14 * pixels.y / atoms.sqrt()).clamp(1.1, 3.0 * self.pixels_per_point.max(1.0)),
-            first_mist: self.spheres(pixels) as u32,
+            mist_gain: (1.3 * covered / (atoms * self.slab.clamp(1e-3, 1.0) as f32)).min(3.0),
+            least_radius: least,
+            first_mist: first_mist as u32,
             atoms: self.model.atoms() as u32,
-            spare: [0; 2],
+            shade_reach: (5.0 * own).max(12.0) / camera.pixels_per_unit(pixels),
+            shade_taps: if is_shaded { self.shading as u32 } else { 0 },
+            around: self.scaled(self.scenery.around.unwrap_or_default()),
+            shows_gas: (self.slab > 0.0).into(),
+            period: self.scenery.around.map_or([0.0; 3], |_| self.scaled(period)),
+            spare: 0,
         }
     }
 }

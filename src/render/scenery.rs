@@ -1,4 +1,4 @@
-//! All that a picture shows besides the atoms: the box and its parts, as lines and as see-through faces.
+//! All that a picture shows besides the atoms: the box and its parts, as lines and faces.
 
 use glam::DVec3;
 
@@ -25,6 +25,17 @@ impl Line {
     }
 }
 
+/// When a face is drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layer {
+    /// It is see-through, and all the atoms are in front of it.
+    Behind,
+    /// It hides what is behind it.
+    Solid,
+    /// It is see-through, and may cover atoms.
+    Before,
+}
+
 /// A rectangle: a box that has no size along one axis.
 #[derive(Clone, Copy, Debug)]
 pub struct Face {
@@ -36,8 +47,10 @@ pub struct Face {
     pub color: Color,
     /// From 0 to 1.
     pub opacity: f64,
-    /// Whether all the atoms are in front of it.
-    pub is_behind: bool,
+    /// How much more opaque it is where it catches the light, as glass does.
+    pub sheen: f32,
+    /// When it is drawn.
+    pub layer: Layer,
 }
 
 /// All in a picture but the atoms.
@@ -47,6 +60,10 @@ pub struct Scenery {
     pub lines: Vec<Line>,
     /// Walls, partitions and paddles.
     pub faces: Vec<Face>,
+    /// A point that the periodic box is laid around, in place of its own middle.
+    pub around: Option<DVec3>,
+    /// Whether the obstacles that vanish are among the faces, and so are not to be drawn as spheres.
+    pub has_bricks: bool,
 }
 
 /// The edges of a box, some of whose sides may have no length.
@@ -61,7 +78,7 @@ fn outline(origin: DVec3, size: DVec3) -> impl Iterator<Item = (usize, [DVec3; 2
 }
 
 /// A region's cut across an axis, as an origin and a size.
-fn sheet(region: &Container, axis: usize, position: f64) -> (DVec3, DVec3) {
+pub(super) fn sheet(region: &Container, axis: usize, position: f64) -> (DVec3, DVec3) {
     let (mut origin, mut size) = (region.origin, region.size);
     (origin[axis], size[axis]) = (position, 0.0);
     (origin, size)
@@ -98,10 +115,10 @@ impl Scenery {
         // Edges that touch no wall are faint.
         for (axis, ends) in outline(container.origin, container.size) {
             let opacity = if container.walled_axes().any(|walled| walled != axis) { 0.9 } else { 0.4 };
-            scenery.lines.push(Line::new(ends, theme.wall, opacity, 1.5));
+            scenery.lines.push(Line::new(ends, theme.glass, opacity, 1.8));
         }
         if is_flat {
-            scenery.face((container.origin, container.size), theme.wall, 0.07, true);
+            scenery.face((container.origin, container.size), theme.glass, 0.08, 0.0, Layer::Behind);
         }
         for side in container.sides() {
             let (wall, sheet) = (&model.parts.walls[side], sheet(container, side / 2, container.side(side)));
@@ -109,16 +126,22 @@ impl Scenery {
             let special = thermal.or(wall.can_move().then_some(theme.part));
             // A flash must not hide whether a wall is hot or cold.
             let flash = glow[side] as f32 * if thermal.is_some() { 0.3 } else { 1.0 };
-            let color = palette::mix(special.unwrap_or(theme.wall), theme.flash, flash);
-            if is_flat || special.is_some() {
-                let width = if special.is_some() { 4.0 } else { 2.5 } + if is_flat { 2.5 * flash } else { 0.0 };
-                scenery.outline(sheet, color, width);
-            }
-            if !is_flat {
+            let color = palette::mix(special.unwrap_or(theme.glass), theme.flash, flash);
+            if is_flat {
+                scenery.block(
+                    &super::apparatus::slab(container, side, 0.5),
+                    palette::mix(theme.background, color, 0.8),
+                    true,
+                );
+            } else {
+                if thermal.is_some() {
+                    scenery.outline(sheet, color, 4.0);
+                }
                 let is_behind = outward(side) * (eye[side / 2] - container.side(side)) < 0.0;
                 // Each axis has its own shade, so that the corners show.
-                let usual = if special.is_some() { 0.26 } else { [0.06, 0.11, 0.035][side / 2] };
-                scenery.face(sheet, color, (usual + 0.2 * glow[side]) * if is_behind { 1.0 } else { 0.3 }, is_behind);
+                let usual = if special.is_some() { 0.26 } else { [0.09, 0.16, 0.06][side / 2] };
+                let (share, layer) = if is_behind { (1.0, Layer::Behind) } else { (0.3, Layer::Before) };
+                scenery.face(sheet, color, (usual + 0.2 * glow[side]) * share, 0.1, layer);
             }
         }
         for (plate, &glow) in model.parts.plates.iter().zip(&glow[6..]).filter(|plate| plate.0.present) {
@@ -129,13 +152,16 @@ impl Scenery {
             if is_flat || plate.is_paddle {
                 parts
                     .iter()
-                    .for_each(|part| scenery.outline(cut(part), color, if plate.is_paddle { 6.0 } else { 4.0 }));
+                    .for_each(|part| scenery.outline(cut(part), color, if plate.is_paddle { 9.0 } else { 5.0 }));
             } else {
                 [container, &extent(plate, container)]
                     .into_iter()
                     .for_each(|edge| scenery.outline(cut(edge), color, 2.5));
             }
-            parts.iter().filter(|_| !is_flat).for_each(|part| scenery.face(cut(part), color, 0.2 + 0.15 * glow, false));
+            parts
+                .iter()
+                .filter(|_| !is_flat)
+                .for_each(|part| scenery.face(cut(part), color, 0.2 + 0.15 * glow, 0.1, Layer::Before));
         }
         scenery
     }
@@ -145,7 +171,26 @@ impl Scenery {
         self.lines.extend(outline(origin, size).map(|(_, ends)| Line::new(ends, color, 1.0, width)));
     }
 
-    fn face(&mut self, (origin, size): (DVec3, DVec3), color: Color, opacity: f64, is_behind: bool) {
-        self.faces.push(Face { origin, size, color, opacity, is_behind });
+    pub(super) fn face(
+        &mut self,
+        (origin, size): (DVec3, DVec3),
+        color: Color,
+        opacity: f64,
+        sheen: f32,
+        layer: Layer,
+    ) {
+        self.faces.push(Face { origin, size, color, opacity, sheen, layer });
+    }
+
+    /// A box whose sides are lit each in its own way. One that is not solid lets the atoms show through.
+    pub(super) fn block(&mut self, region: &Container, color: Color, is_solid: bool) {
+        if region.dimensions == 2 {
+            return self.face((region.origin, region.size), color, 1.0, 0.0, Layer::Solid);
+        }
+        let (opacity, layer) = if is_solid { (1.0, Layer::Solid) } else { (0.14, Layer::Before) };
+        for side in 0..6 {
+            let lit = palette::mix([0; 3], color, [0.62, 0.55, 0.45, 1.0, 0.7, 0.82][side]);
+            self.face(sheet(region, side / 2, region.side(side)), lit, opacity, 0.0, layer);
+        }
     }
 }

@@ -32,10 +32,13 @@ pub struct Trails {
 
 impl Trails {
     /// Takes what [`Simulation::take_corners`](crate::Simulation::take_corners) gives.
-    pub fn extend(&mut self, corners: Vec<Corner>) {
-        corners.into_iter().for_each(|corner| self.paths.entry(corner.id).or_default().push_back(corner));
-        let most = MAX_CORNERS / self.paths.len().max(1);
-        self.paths.values_mut().for_each(|path| drop(path.drain(..path.len().saturating_sub(most))));
+    pub fn extend(&mut self, corners: impl IntoIterator<Item = Corner>) {
+        for corner in corners {
+            let most = MAX_CORNERS / self.paths.len().max(1);
+            let path = self.paths.entry(corner.id).or_default();
+            path.push_back(corner);
+            path.drain(..path.len().saturating_sub(most));
+        }
     }
 
     /// Forgets the atoms that are no longer there.
@@ -53,6 +56,21 @@ impl Trails {
     /// Where each atom with a trail is now.
     pub fn heads(&self, container: &Container, now: f64) -> impl Iterator<Item = Corner> {
         self.paths.keys().filter_map(move |&id| self.head(id, container, now))
+    }
+
+    /// The last corner of a trail.
+    pub(crate) fn last(&self, id: u32) -> Option<&Corner> {
+        self.paths.get(&id)?.back()
+    }
+
+    /// The last hit between two atoms that have trails: the corner of each.
+    pub(crate) fn last_hit(&self, touch: impl Fn(&Corner, &Corner) -> bool) -> Option<[Corner; 2]> {
+        let mut recent = Vec::from_iter(self.paths.values().flat_map(|path| path.iter().skip(1).rev().take(FEW)));
+        recent.sort_by(|a, b| b.time.total_cmp(&a.time));
+        recent
+            .windows(2)
+            .find(|pair| pair[0].time == pair[1].time && touch(pair[0], pair[1]))
+            .map(|pair| [*pair[0], *pair[1]])
     }
 
     /// The strings of tethered balls.

@@ -11,43 +11,24 @@ use crate::{
 };
 
 macro_rules! built_in {
-    ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../scenes/", $name, ".toml")))),*] };
+    ($($topic:literal: $($name:literal)*;)*) => {
+        /// The built-in scenes: each one's name and the text of its file.
+        pub const BUILT_IN: &[(&str, &str)] = &[$($(($name, include_str!(concat!("../../scenes/", $name, ".toml"))),)*)*];
+
+        /// Their names, by topic.
+        pub const TOPICS: &[(&str, &[&str])] = &[$(($topic, &[$($name),*])),*];
+    };
 }
 
-/// The built-in scenes: each one's name and the text of its file.
-pub const BUILT_IN: &[(&str, &str)] = built_in![
-    "helium",
-    "fluid",
-    "bounce",
-    "billiard",
-    "oblique",
-    "scatter",
-    "pendulum",
-    "explosion",
-    "drop",
-    "cradle",
-    "galperin",
-    "pinball",
-    "breakout",
-    "piston",
-    "isotherm",
-    "expansion",
-    "carnot",
-    "mixing",
-    "effusion",
-    "atmosphere",
-    "brownian",
-    "reversal",
-    "conduction",
-    "shock",
-    "granular",
-    "freezing",
-    "condensation",
-    "boiling",
-    "joule",
-    "demixing",
-    "heat-capacity"
-];
+built_in! {
+    "Kinetic theory": "helium" "maxwell" "equipartition" "atmosphere" "brownian" "effusion";
+    "Gas laws": "isotherm" "charles" "gay-lussac" "piston" "heat-capacity" "fluid";
+    "Engines and entropy": "carnot" "expansion" "mixing" "reversal";
+    "Heat and waves": "conduction" "sound" "shock" "granular";
+    "Liquids and solids": "condensation" "boiling" "joule" "demixing" "freezing";
+    "Mechanics": "bounce" "billiard" "oblique" "scatter" "pendulum" "explosion" "drop" "cradle" "galperin";
+    "Games": "pinball" "breakout";
+}
 
 const MAX_FILE_BYTES: u64 = 16 << 20;
 /// The longest run, in flights of one atom. Even a single ball would take hours over so many.

@@ -25,8 +25,8 @@ use crate::{
 };
 use document::Origin;
 pub use edit::BallStart;
-pub use load::{BUILT_IN, Overrides, built_in, text_from, text_of};
-pub use names::{Coloring, Law, Measurement, Plot};
+pub use load::{BUILT_IN, Overrides, TOPICS, built_in, text_from, text_of};
+pub use names::{Aid, Coloring, Law, Measurement, Plot};
 pub use section::{parse_count, suggestion};
 pub(crate) use timing::rounded_up;
 
@@ -125,6 +125,8 @@ pub struct View {
     pub time_speed: Option<f64>,
     /// Those that it opens with, if the file says.
     pub plots: Option<Vec<Plot>>,
+    /// What else is drawn.
+    pub show: Vec<Aid>,
 }
 
 fn checked_count(atoms: u64) -> Result<usize> {

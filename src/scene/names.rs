@@ -33,11 +33,27 @@ named! {
 }
 
 named! {
-    /// What the colour of an atom tells: its speed, its gas, or how many atoms it is bound to.
+    /// What the colour of an atom tells: its speed, its gas, how many atoms it is bound to, or how it is around it.
     Coloring:
     Speed = "speed",
     Species = "species",
     Neighbours = "neighbours",
+    Density = "density",
+    Flow = "flow",
+    Order = "order",
+}
+
+named! {
+    /// Something that is drawn into the picture to make a lesson plain.
+    Aid:
+    CenterOfMass = "center_of_mass",
+    LineOfCenters = "line_of_centers",
+    Components = "components",
+    Momentum = "momentum",
+    Strings = "strings",
+    Table = "table",
+    Bricks = "bricks",
+    Walk = "walk",
 }
 
 named! {
@@ -53,6 +69,12 @@ named! {
     TemperatureProfile = "temperature_profile",
     Entropy = "entropy",
     BallSpeeds = "ball_speeds",
+    Velocities = "velocities",
+    Energies = "energies",
+    VolumeTemperature = "volume_temperature",
+    TemperatureEntropy = "temperature_entropy",
+    Displacement = "displacement",
+    DensityMap = "density_map",
 }
 
 named! {
@@ -84,6 +106,11 @@ named! {
     Joule = "joule",
     Demixing = "demixing",
     HeatCapacity = "heat_capacity",
+    Maxwell = "maxwell",
+    Equipartition = "equipartition",
+    Charles = "charles",
+    GayLussac = "gay_lussac",
+    Sound = "sound",
 }
 
 impl Law {
@@ -103,9 +130,15 @@ impl Law {
 }
 
 impl Coloring {
+    /// Whether it tells of an atom's surroundings, which are found from all the atoms.
+    pub(crate) fn is_local(self) -> bool {
+        matches!(self, Self::Density | Self::Flow | Self::Order)
+    }
+
     /// This one if it means anything for these atoms, and otherwise that by speed.
     pub(crate) fn possible_for(self, model: &crate::model::Model) -> Self {
         let has_wells = model.features().contains(crate::model::Features::WELLS);
-        if self == Self::Neighbours && !has_wells { Self::Speed } else { self }
+        let is_gas = model.atoms() >= super::FEW_BALLS;
+        if (self == Self::Neighbours && !has_wells) || (self.is_local() && !is_gas) { Self::Speed } else { self }
     }
 }

@@ -292,6 +292,9 @@ impl Writer<'_> {
         self.switch("arrows", view.arrows);
         self.switch("labels", view.labels);
         view.plots.iter().for_each(|plots| self.key("plots", names(plots, Plot::name)));
+        if !view.show.is_empty() {
+            self.key("show", names(&view.show, super::Aid::name));
+        }
     }
 }
 

@@ -6,8 +6,9 @@ use super::{
     Look, chart, color32, dress,
     live::Live,
     paste::Paster,
+    results,
     run::{Run, check_drawable},
-    stage::Stage,
+    stage::{self, Stage},
 };
 use crate::{
     Error, Gpu, Result, Scene, Simulation,
@@ -57,9 +58,10 @@ impl Film {
     pub async fn new(gpu: &Gpu, scene: &Scene, simulation: &mut Simulation, look: Look) -> Result<Self> {
         check_drawable(gpu, simulation.model().atoms())?;
         let mut run = Run::new(gpu, scene.clone(), simulation).await?;
+        run.wants = look.wants();
         Ok(Self {
             look,
-            camera: Camera::new(&scene.model().container),
+            camera: stage::camera(scene),
             live: Live::new(run.info.clone(), run.frame(simulation).await?),
             run,
             stage: Stage::new(gpu),
@@ -81,12 +83,13 @@ impl Film {
     /// Takes in the simulation as it is now, `seconds` of film after the last time.
     pub async fn watch(&mut self, simulation: &mut Simulation, seconds: f64) -> Result<()> {
         self.live.fade(seconds);
+        (self.run.wants, self.run.rests_until) = (self.look.wants(), None);
         self.live.update(self.run.frame(simulation).await?);
         Ok(())
     }
 
     fn lay_out(&mut self, ui: &mut egui::Ui, with_plots: bool) {
-        self.camera.take_in(&self.live.model.container);
+        stage::follow(&mut self.camera, &self.live);
         let Self { look, live, .. } = self;
         if with_plots && !look.plots.is_empty() {
             let frame = egui::Frame::NONE.fill(color32(look.theme.panel)).inner_margin(12.0);
@@ -94,6 +97,7 @@ impl Film {
                 egui::Panel::right("plots").frame(frame).resizable(false).exact_size(0.37 * ui.available_width());
             panel.show(ui, |ui| {
                 ui.label(egui::RichText::new(&live.info.scene.title).strong().size(20.0));
+                results::show(ui, live, 3);
                 let height = (ui.available_height() / look.plots.len() as f32 - 8.0).min(1.15 * ui.available_width());
                 look.plots.iter().for_each(|&plot| _ = chart::show(ui, plot, &[live], look, height, |_| {}));
             });
@@ -129,7 +133,7 @@ impl Film {
         );
         let (target, mut encoder) = (render::target(&gpu, pixels, render::COLOR), gpu.encoder());
         self.painter.update_buffers(&gpu.device, &gpu.queue, &mut encoder, &meshes, &screen);
-        let mut pass = render::clearing_pass(&mut encoder, &target, self.look.theme.background, None).forget_lifetime();
+        let mut pass = render::pass(&mut encoder, &target, Some(self.look.theme.background), None).forget_lifetime();
         self.painter.render(&mut pass, &meshes, &screen);
         drop(pass);
         gpu.queue.submit([encoder.finish()]);

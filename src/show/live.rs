@@ -3,11 +3,15 @@
 
 use std::sync::Arc;
 
+use glam::DVec3;
+
 use super::run::{Frame, RunInfo};
 use crate::{
-    analysis::{self, Findings},
-    model::{Model, Reading, SLABS, SPEED_BINS, SURFACES},
+    analysis::{self, Findings, local},
+    formats::Series,
+    model::{Container, Corner, Model, Reading, SLABS, SPEED_BINS, SURFACES},
     render::Trails,
+    scene::{Aid, Coloring},
 };
 
 /// Averages of a changing gas cover between one and two times this many flights of an atom.
@@ -19,6 +23,7 @@ const PLOTTED_BALLS: usize = 7;
 /// Seconds in which the flash of a wall fades, and over which its hits are counted to make each one fainter.
 const FLASH: f64 = 0.25;
 const BUSY: f64 = 1.0;
+const FEW_HITS: u64 = 20;
 
 /// One moment of the past.
 pub struct Moment {
@@ -30,6 +35,13 @@ pub struct Moment {
     /// The mean kT of the thermal walls. NaN if there are none.
     pub bath: f64,
     pub ball_speeds: Vec<f64>,
+    /// The sum so far of each bit of heat over the kT at which it came, for each atom.
+    pub clausius: f64,
+    /// Where the first ball is, and the centre of mass of all. NaN if there is none.
+    pub ball: DVec3,
+    pub center: DVec3,
+    /// The atoms in each slab.
+    pub slabs: Vec<u32>,
 }
 
 /// The mean contents of one slab.
@@ -56,6 +68,16 @@ pub struct Live {
     /// For each species, the mean count in each bin.
     pub mean_speeds: Vec<[f64; SPEED_BINS]>,
     speeds_since: f64,
+    /// The same for vx and energy: as last found, and their mean. They are empty unless they are plotted.
+    pub histograms: [Vec<local::Histograms>; 2],
+    histograms_at: f64,
+    /// Earlier curves of speeds, in percent for each unit of speed.
+    pub kept_speeds: Vec<Series>,
+    pub levels: Option<(Coloring, Vec<u8>)>,
+    /// Seconds for the eye, by which flames flicker.
+    pub clock: f64,
+    /// The hottest kT and the greatest pressure so far.
+    pub peaks: [f64; 2],
     pub profile_axis: usize,
     pub mean_slabs: Vec<MeanSlab>,
     slabs_since: f64,
@@ -88,6 +110,12 @@ impl Live {
             gap: 0.0,
             mean_speeds: vec![[0.0; SPEED_BINS]; reading.speeds.len()],
             speeds_since: reading.time,
+            histograms: Default::default(),
+            histograms_at: reading.time,
+            kept_speeds: Vec::new(),
+            levels: None,
+            clock: 0.0,
+            peaks: [0.0; 2],
             mean_slabs: vec![MeanSlab { counts: vec![0.0; reading.speeds.len()], ..MeanSlab::default() }; SLABS],
             slabs_since: reading.time,
             profile_axis: frame.profile_axis,
@@ -102,11 +130,20 @@ impl Live {
     pub fn restart_averages(&mut self) {
         (self.baseline, self.recent) = (self.now.clone(), self.now.clone());
         (self.speeds_since, self.slabs_since) = (self.now.time, self.now.time);
+        self.histograms[1].clear();
         self.mean_speeds = self.now.speeds.iter().map(|bins| bins.map(|count| count as f64)).collect();
     }
 
     pub fn update(&mut self, mut frame: Frame) {
-        self.trails.extend(std::mem::take(&mut frame.corners));
+        for corner in std::mem::take(&mut frame.corners) {
+            let position =
+                self.trails.last(corner.id).filter(|_| self.shows(Aid::Walk)).map_or(corner.position, |last| {
+                    let reached = last.at(corner.time).position;
+                    reached + frame.model.container.separation(frame.model.container.wrap(reached), corner.position)
+                });
+            self.trails.extend([Corner { position, ..corner }]);
+        }
+        self.levels = frame.levels.take().or(self.levels.take());
         self.trails.keep(&frame.trail_ids);
         self.average(&frame);
         let hits = frame.reading.tally.since(&self.now.tally).wall_collisions.map(|hits| hits as f64);
@@ -122,6 +159,8 @@ impl Live {
         self.info.top_speed = frame.top_speed;
         self.remember(&frame);
         (self.now, self.sprites, self.model) = (frame.reading, frame.sprites, frame.model);
+        let pressure = self.pressure().unwrap_or(0.0);
+        self.peaks = [self.peaks[0].max(self.now.thermal_energy()), self.peaks[1].max(pressure)];
         if is_rebinned || is_turned || (was_changing && self.findings.settled.is_ok()) {
             self.restart_averages();
         }
@@ -136,6 +175,7 @@ impl Live {
 
     /// Lets so many seconds pass for the eye.
     pub fn fade(&mut self, seconds: f64) {
+        self.clock = (self.clock + seconds) % 3600.0;
         self.glow.iter_mut().for_each(|glow| *glow *= (-seconds / FLASH).exp());
         self.recent_hits.iter_mut().for_each(|hits| *hits *= (-seconds / BUSY).exp());
     }
@@ -145,6 +185,16 @@ impl Live {
         let share = kept(self.speeds_since, before, now);
         for (mean, count) in self.mean_speeds.iter_mut().flatten().zip(frame.reading.speeds.iter().flatten()) {
             *mean = share * *mean + (1.0 - share) * *count as f64;
+        }
+        if let Some(fresh) = &frame.histograms {
+            let is_comparable = self.histograms_at >= self.speeds_since && self.histograms[1].len() == fresh.len();
+            let share = f64::from(is_comparable) * kept(self.speeds_since, self.histograms_at, now);
+            self.histograms[1].resize(fresh.len(), Default::default());
+            for (mean, count) in self.histograms[1].iter_mut().flatten().flatten().zip(fresh.iter().flatten().flatten())
+            {
+                *mean = share * *mean + (1.0 - share) * count;
+            }
+            (self.histograms[0], self.histograms_at) = (fresh.clone(), now);
         }
         let mut share = kept(self.slabs_since, before, now);
         if self.findings.settled.is_err() {
@@ -174,7 +224,16 @@ impl Live {
         let of_rotation =
             if rotation > 0.0 { 0.5 * rotation * (reading.rotational_thermal_energy() / first).ln() } else { 0.0 };
         let baths = || model.parts.baths();
+        let (before, none) = (self.past.last(), DVec3::NAN);
+        let gained = (reading.tally.ledger.heat - self.now.tally.ledger.heat)
+            / (0.5 * (reading.thermal_energy() + self.now.thermal_energy()) * reading.atoms as f64);
+        let balls = Vec::from_iter(self.balls_at(model, reading.time));
         let moment = Moment {
+            clausius: before.map_or(0.0, |own| own.clausius + if gained.is_finite() { gained } else { 0.0 }),
+            ball: balls.first().map_or(none, |own| own.1.position),
+            center: balls.iter().map(|own| own.0 * own.1.position).sum::<DVec3>()
+                / balls.iter().map(|own| own.0).sum::<f64>(),
+            slabs: slabs.iter().map(|slab| slab.counts.iter().sum::<u64>() as u32).collect(),
             reading: reading.slim(),
             entropy: entropy + half_dimensions * (histogram_energy / first).ln() + of_rotation,
             expected_pressure: analysis::state_pressure(model, reading.thermal_energy()).unwrap_or(f64::NAN),
@@ -197,9 +256,32 @@ impl Live {
         (0..balls).filter(move |&id| id + 1 < PLOTTED_BALLS || id + 1 == balls)
     }
 
-    /// The averages over the last moments, for a gas that is changing.
-    #[cfg(feature = "viewer")]
-    pub fn recent(&self) -> Option<analysis::Interval> {
-        (self.now.time > self.baseline.time).then(|| analysis::Interval::between(&self.baseline, &self.now))
+    pub fn shows(&self, aid: Aid) -> bool {
+        self.info.scene.view.show.contains(&aid)
+    }
+
+    /// The space that trails are drawn in. A walk is not cut at the sides of a periodic box.
+    pub fn space(&self) -> Container {
+        let own = self.model.container;
+        if self.shows(Aid::Walk) { Container { periodic: [false; 3], ..own } } else { own }
+    }
+
+    /// The mass of each ball that has a trail, and its state.
+    fn balls_at(&self, model: &Model, time: f64) -> impl Iterator<Item = (f64, Corner)> {
+        let heads = Vec::from_iter(self.trails.heads(&self.space(), time));
+        heads.into_iter().filter_map(move |head| Some((model.kinds[model.ball_of_trail(head.id)?].mass, head)))
+    }
+
+    pub fn balls(&self) -> impl Iterator<Item = (f64, Corner)> {
+        self.balls_at(&self.model, self.now.time)
+    }
+
+    /// Its average since the gas has settled; or over the last moments, once they have had a few hits.
+    pub fn pressure(&self) -> Option<f64> {
+        let hits = self.now.tally.since(&self.baseline.tally);
+        let recent = (hits.surface_collisions() + hits.pair_collisions >= FEW_HITS)
+            .then(|| analysis::Interval::between(&self.baseline, &self.now).pressure);
+        let settled = self.findings.averages.pressure.filter(|_| self.findings.settled.is_ok());
+        settled.map(|own| own.value).or(recent).filter(|own| own.is_finite())
     }
 }

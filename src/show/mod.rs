@@ -1,12 +1,17 @@
 //! A run on show: its picture with labels and a legend, and its live plots. The window and films both draw these.
 
+mod aids;
 pub(crate) mod chart;
 mod film;
+mod gauges;
+mod histograms;
 pub(crate) mod live;
 pub(crate) mod paste;
 pub(crate) mod plots;
+pub(crate) mod results;
 pub(crate) mod run;
 pub(crate) mod stage;
+mod states;
 
 use egui::Color32;
 
@@ -15,6 +20,7 @@ pub use film::{Film, Framing};
 use crate::{
     Scene,
     palette::{self, Theme},
+    render::Shading,
     scene::{Coloring, Plot},
     theory,
 };
@@ -38,10 +44,14 @@ pub struct Look {
     pub trail_length: f64,
     /// Whether velocities are drawn.
     pub arrows: bool,
-    /// Whether the balls carry their numbers.
+    /// Whether the balls are labelled with their positions.
     pub labels: bool,
     /// The share of the box's depth whose gas is shown.
     pub slab: f64,
+    /// Whether the gas is drawn, or only the balls.
+    pub gas: bool,
+    /// How much depth the light gives.
+    pub shading: Shading,
     /// The plots beside the picture.
     pub plots: Vec<Plot>,
     /// Whether the speeds are averaged over time.
@@ -66,6 +76,8 @@ impl Look {
             arrows: view.arrows,
             labels: view.labels,
             slab: if is_opaque { SLAB } else { 1.0 },
+            gas: true,
+            shading: Shading::Fine,
             plots: view
                 .plots
                 .clone()
@@ -73,6 +85,16 @@ impl Look {
             averaged: model.atoms() < FEW_ATOMS,
             time_speed: view.time_speed.unwrap_or_else(|| usual_time_speed(scene)),
         }
+    }
+
+    /// The share of the box's depth whose gas is drawn.
+    pub(crate) fn shown_slab(&self) -> f64 {
+        self.slab * f64::from(self.gas)
+    }
+
+    pub(crate) fn wants(&self) -> run::Wants {
+        let has_histograms = self.plots.iter().any(|plot| matches!(plot, Plot::Velocities | Plot::Energies));
+        run::Wants { levels: self.coloring.is_local().then_some(self.coloring), has_histograms }
     }
 }
 

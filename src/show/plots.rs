@@ -1,26 +1,21 @@
-//! The live plots, as charts of what has been measured with theory over it.
+//! The live plots, as charts of what has been measured with theory behind it.
 
 use super::{
     Look,
     live::{Live, Moment},
 };
 use crate::{
-    analysis::Interval,
-    formats::{Axis, Chart, Series, Style},
-    model::{AXES, BIN_WIDTH, Group, Reading, SLABS},
+    formats::{Axis, Chart, MapRow, Series, Style},
+    model::{AXES, Group, Reading, SLABS},
     scene::Plot,
-    statistics::SpeedHistogram,
     theory,
     units::Quantity::{self, *},
 };
 
-/// The bins on the axis of speeds. It ends at four thermal speeds, and what lies beyond is counted in words.
-const SHOWN: usize = 32;
 /// A species with no more atoms than this would only be spikes that dwarf the others.
-const FEW: f64 = 5.0;
-/// A pressure is plotted for each stretch of time that has this many hits, or more if there would be too many stretches.
-const HITS: u64 = 300;
-const STRETCHES: u64 = 160;
+pub(super) const FEW: f64 = 5.0;
+/// The most rows of a map.
+const ROWS: usize = 120;
 
 pub fn title(plot: Plot) -> &'static str {
     match plot {
@@ -34,6 +29,12 @@ pub fn title(plot: Plot) -> &'static str {
         Plot::TemperatureProfile => "Temperature profile",
         Plot::Entropy => "Entropy",
         Plot::BallSpeeds => "Ball speeds",
+        Plot::Velocities => "Velocities along x",
+        Plot::Energies => "Energies of atoms",
+        Plot::VolumeTemperature => "V against T",
+        Plot::TemperatureEntropy => "T against S",
+        Plot::Displacement => "Displacement",
+        Plot::DensityMap => "Density in space and time",
     }
 }
 
@@ -56,24 +57,32 @@ pub fn chart(plot: Plot, runs: &[&Live], look: &Look) -> Chart {
     chart
 }
 
-/// How many atoms are too fast for the plot of speeds.
-pub fn off_the_axis(live: &Live) -> u64 {
-    live.now.speeds.iter().flat_map(|bins| &bins[SHOWN..]).sum()
-}
-
 impl Live {
     fn chart(&self, plot: Plot, look: &Look) -> Chart {
         let dimensions = self.model.container.dimensions;
         let (time, across) = (Axis { range: [self.start.time, f64::NAN], ..Axis::new("time", Time) }, self.across());
         let (temperature, pressure) =
             (Axis::new("temperature", Temperature), Axis::new("pressure", Quantity::pressure(dimensions)));
+        let volume = Axis::new("volume", Quantity::volume(dimensions));
         let (x, y, series) = match plot {
             Plot::Speeds => return self.speeds(look.averaged),
+            Plot::Velocities | Plot::Energies => return self.histogram(plot, look.averaged),
+            Plot::DensityMap => return self.density_map(),
+            Plot::VolumeTemperature => (temperature.with_zero(), volume.with_zero(), self.volumes()),
+            Plot::TemperatureEntropy => {
+                (Axis::new("entropy / Nk, from the heat", Number), temperature.with_zero(), self.against_entropy())
+            }
+            Plot::Displacement => {
+                (time, Axis::new("distance from the start", Length).with_zero(), self.displacements())
+            }
             Plot::Temperature => (time, temperature.with_zero(), self.temperatures()),
             Plot::Pressure => (time, pressure.with_zero(), self.pressures(|from, to| 0.5 * (from.time + to.time))),
             Plot::Energy => (time, Axis::new("energy", Energy).with_zero(), self.energies()),
             Plot::PressureVolume => {
-                (Axis::new("volume", Quantity::volume(dimensions)), pressure.with_zero(), self.against_volume())
+                return Chart {
+                    band: self.cycle(),
+                    ..Chart::new(plot.name(), volume, pressure.with_zero(), self.against_volume())
+                };
             }
             Plot::PressureTemperature => (temperature.with_zero(), pressure.with_zero(), self.against_temperature()),
             Plot::DensityProfile => {
@@ -90,49 +99,17 @@ impl Live {
         Series::new(name, style, color, self.past.iter().map(|moment| [moment.reading.time, value(moment)]))
     }
 
-    fn degrees(&self, kt: f64) -> f64 {
+    pub(super) fn degrees(&self, kt: f64) -> f64 {
         kt / self.info.scene.units.boltzmann()
     }
 
     /// The mean, with rotation.
-    fn freedom_of_atom(&self) -> f64 {
+    pub(super) fn freedom_of_atom(&self) -> f64 {
         self.model.container.dimensions as f64 + self.now.rotational_freedom as f64 / self.now.atoms as f64
     }
 
-    fn attracts(&self) -> bool {
+    pub(super) fn attracts(&self) -> bool {
         self.model.features().contains(crate::model::Features::WELLS)
-    }
-
-    fn speeds(&self, averaged: bool) -> Chart {
-        let (scene, alone) = (&self.info.scene, self.model.species() == 1);
-        // The curve is for the present temperature, which shows how far a changing gas is from equilibrium.
-        let kt = Some(self.now.thermal_energy()).filter(|kt| kt.is_normal());
-        let law =
-            |species| SpeedHistogram::new(&self.model, species, scene.species_name(species), self.histogram_energy, kt);
-        let counts = |species: usize| {
-            if averaged { self.mean_speeds[species] } else { self.now.speeds[species].map(|count| count as f64) }
-        };
-        let mut shown: Vec<_> =
-            (0..self.now.speeds.len()).map(|species| (species, law(species), counts(species))).collect();
-        // Balls of different masses have no one scale of speed, and can only be shown alone, in thermal speeds.
-        shown.retain(|(_, law, counts)| alone || (law.bin_width.is_some() && counts.iter().sum::<f64>() > FEW));
-        let step = shown.iter().filter_map(|own| own.1.bin_width).reduce(f64::max);
-        let mut x = step.map_or(Axis::new("speed / √(kT/m)", Number), |_| Axis::new("speed", Speed));
-        let step = step.unwrap_or(BIN_WIDTH);
-        x.range = [0.0, SHOWN as f64 * step];
-        let mut series = Vec::new();
-        for (species, law, counts) in &shown {
-            let [bars, curve] = Chart::speed_series(law, counts, step, SHOWN, *species);
-            let name = if series.is_empty() { curve.name } else { String::new() };
-            series.extend([bars, Series { name, color: curve.color.filter(|_| shown.len() > 1), ..curve }]);
-        }
-        // Room above the curve keeps the axis from jumping with each frame's noise.
-        let height = |series: &Series| {
-            series.points.iter().map(|point| point[1]).fold(0.0, f64::max)
-                * if series.style == Style::Theory { 1.5 } else { 1.05 }
-        };
-        let top = series.iter().map(height).fold(1.0, f64::max);
-        Chart::new("speeds", x, Axis { range: [0.0, top], ..Axis::new("% of atoms", Number) }, series)
     }
 
     fn temperatures(&self) -> Vec<Series> {
@@ -196,79 +173,6 @@ impl Live {
             return series;
         };
         series.push(theory);
-        series
-    }
-
-    /// The measured pressure and that of the equation of state, against something that two readings give.
-    fn pressures(&self, x: impl Fn(&Reading, &Reading) -> f64) -> Vec<Series> {
-        let hits = |reading: &Reading| {
-            if reading.container.has_walls() {
-                reading.tally.wall_collisions[..6].iter().sum()
-            } else {
-                reading.tally.pair_collisions
-            }
-        };
-        let enough = HITS.max((hits(&self.now) - hits(&self.start)) / STRETCHES);
-        let (mut measured, mut from) = (Vec::new(), &self.start);
-        for to in self.past.iter().map(|moment| &moment.reading) {
-            if hits(to) - hits(from) >= enough {
-                measured.push([x(from, to), Interval::between(from, to).pressure]);
-                from = to;
-            }
-        }
-        let expected = self.past.iter().map(|moment| [x(&moment.reading, &moment.reading), moment.expected_pressure]);
-        vec![
-            Series::new("measured", Style::Points, Some(0), measured),
-            Series::new("equation of state", Style::Theory, None, expected),
-        ]
-    }
-
-    fn against_volume(&self) -> Vec<Series> {
-        let mut series = self.pressures(|from, to| 0.5 * (from.gas_volume() + to.gas_volume()));
-        // The other curves are an ideal gas's.
-        if self.model.packing().min(self.info.scene.model().packing()) > 0.03 || self.attracts() {
-            return series;
-        }
-        let mut baths: Vec<_> = self.past.iter().map(|moment| moment.bath).filter(|kt| kt.is_finite()).collect();
-        baths.sort_by(f64::total_cmp);
-        baths.dedup();
-        // They go through the gas as it was when it was last given heat or atoms.
-        let is_since = |moment: &&Moment| {
-            moment.reading.atoms == self.now.atoms
-                && (!baths.is_empty() || moment.reading.tally.ledger.heat == self.now.tally.ledger.heat)
-        };
-        let Some(Moment { reading, expected_pressure, .. }) = self.past.iter().rev().take_while(is_since).last() else {
-            return series;
-        };
-        let (first, kt) = (reading.gas_volume(), reading.thermal_energy());
-        let volumes = || self.past.iter().map(|moment| moment.reading.gas_volume());
-        let (least, most) = (volumes().fold(0.95 * first, f64::min), volumes().fold(1.05 * first, f64::max));
-        let pressure = expected_pressure.max(reading.atoms as f64 * kt / first);
-        let curves = match baths[..] {
-            [] => {
-                vec![("isotherm", 2, kt, 1.0), ("adiabat", 1, kt, 1.0 + 2.0 / self.freedom_of_atom())]
-            }
-            [bath] => vec![("isotherm", 2, bath, 1.0)],
-            [cold, .., hot] => {
-                // It would hide the loop between the two.
-                series.pop();
-                vec![("cold isotherm", 2, cold, 1.0), ("hot isotherm", 1, hot, 1.0)]
-            }
-        };
-        for (name, color, own, power) in curves {
-            let volumes = (0..=32).map(|k| least + (most - least) * f64::from(k) / 32.0);
-            let points = volumes.map(|volume| [volume, pressure * own / kt * (first / volume).powf(power)]);
-            series.push(Series::new(name, Style::Theory, Some(color), points));
-        }
-        series
-    }
-
-    fn against_temperature(&self) -> Vec<Series> {
-        let mut series = self.pressures(|from, to| self.degrees(0.5 * (from.thermal_energy() + to.thermal_energy())));
-        let hottest = 1.1 * self.past.iter().map(|moment| moment.reading.thermal_energy()).fold(0.0, f64::max);
-        let point = |kt: f64| [self.degrees(kt), crate::analysis::state_pressure(&self.model, kt).unwrap_or(f64::NAN)];
-        let points = (0..=32).map(|k| point(hottest * f64::from(k).max(1e-3) / 32.0));
-        series[1] = Series::new("at this volume", Style::Theory, None, points);
         series
     }
 
@@ -359,6 +263,63 @@ impl Live {
             self.over_time("measured", Style::Line, Some(0), |moment| moment.entropy),
             self.over_time("equilibrium", Style::Theory, None, greatest),
         ]
+    }
+
+    /// The density of each slab at each moment, and where a pulse of sound from a wall should be.
+    fn density_map(&self) -> Chart {
+        let (axis, dimensions) = (self.profile_axis, self.model.container.dimensions);
+        let row = |moment: &Moment| {
+            let (container, per_volume) = (&moment.reading.container, SLABS as f64 / moment.reading.container.volume());
+            let values = moment.slabs.iter().map(|&atoms| f64::from(atoms) * per_volume).collect();
+            MapRow { y: moment.reading.time, span: [2 * axis, 2 * axis + 1].map(|side| container.side(side)), values }
+        };
+        let rows = self.past.iter().step_by(self.past.len().div_ceil(ROWS).max(1)).map(row).collect();
+        let (first, ends) = (self.info.scene.model(), self.across().range);
+        let sound = self.findings.figures.iter().find(|own| own.key == "sound_speed").and_then(|own| own.theory.ok());
+        let pusher = [2 * axis, 2 * axis + 1].into_iter().find(|&side| first.parts.inward_speed(side) > 0.0);
+        let pulse = sound.zip(pusher).map(|(speed, side)| {
+            let middle =
+                0.5 * (first.container.size[axis] - self.model.container.size[axis]) / first.parts.inward_speed(side);
+            let crossing = (ends[1] - ends[0]) / speed;
+            let crossings = (self.now.time - middle) / crossing;
+            let turns = (0..=(crossings as u32).min(64)).map(f64::from).chain((crossings < 64.0).then_some(crossings));
+            let place =
+                |turns: f64| ends[0] + (ends[1] - ends[0]) * (1.0 - ((turns + (side % 2) as f64) % 2.0 - 1.0).abs());
+            Series::new(
+                "at the speed of sound",
+                Style::Theory,
+                None,
+                turns.map(|turns| [place(turns), middle + turns * crossing]),
+            )
+        });
+        let across = Axis {
+            range: [ends[0].min(first.container.side(2 * axis)), ends[1].max(first.container.side(2 * axis + 1))],
+            ..self.across()
+        };
+        let time = Axis {
+            range: [self.start.time, self.now.time.max(self.start.time + self.info.scene.flight_time())],
+            ..Axis::new("time", Time)
+        };
+        Chart {
+            map: Some((Axis::new("density", Quantity::density(dimensions)), rows)),
+            ..Chart::new(Plot::DensityMap.name(), across, time, pulse)
+        }
+    }
+
+    /// How far the first ball is from where it began, and how far a random walk would on average be.
+    fn displacements(&self) -> Vec<Series> {
+        let (from, dimensions) = (self.past[0].ball, self.model.container.dimensions as f64);
+        let diffusion =
+            self.findings.figures.iter().find(|own| own.key == "brownian_diffusion").and_then(|own| own.theory.ok());
+        let walk = diffusion.map(|diffusion| {
+            self.over_time("√(2dDt), a typical walk", Style::Theory, None, |moment| {
+                (2.0 * dimensions * diffusion * moment.reading.time).sqrt()
+            })
+        });
+        [self.over_time("measured", Style::Line, Some(0), |moment| moment.ball.distance(from))]
+            .into_iter()
+            .chain(walk)
+            .collect()
     }
 
     fn ball_speeds(&self) -> Vec<Series> {

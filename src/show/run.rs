@@ -2,18 +2,32 @@
 //!
 //! Frames take turns with two buffers of sprites, so the one on show is never written.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
+
+use web_time::{Duration, Instant};
 
 use crate::{
     Error, Gpu, Result, Scene, Simulation,
-    analysis::{Findings, Observer},
+    analysis::{Findings, Observer, local},
     model::{Corner, Model, Reading, Slab, Sprite},
     render,
+    scene::Coloring,
     units::grouped,
 };
 
 /// Up to this many balls are all followed, so that each can have an arrow and a label.
 const FOLLOWED_BALLS: usize = 64;
+
+/// A large gas's atoms are fetched so seldom that this takes only a fifth of the time.
+const FETCHING: u32 = 4;
+const QUICK: Duration = Duration::from_millis(4);
+
+/// What is to be found from all the atoms.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Wants {
+    pub levels: Option<Coloring>,
+    pub has_histograms: bool,
+}
 
 /// One moment of a run.
 pub struct Frame {
@@ -30,6 +44,10 @@ pub struct Frame {
     pub corners: Vec<Corner>,
     pub sprites: wgpu::Buffer,
     pub findings: Arc<Findings>,
+    /// Each atom's place on the scale of a local colouring, if that has been found anew.
+    pub levels: Option<(Coloring, Vec<u8>)>,
+    /// Likewise, for each species.
+    pub histograms: Option<Vec<local::Histograms>>,
 }
 
 /// What belongs to a whole run.
@@ -51,18 +69,21 @@ pub struct Run {
     pub observer: Observer,
     findings: Option<Arc<Findings>>,
     sprites: [wgpu::Buffer; 2],
+    pub wants: Wants,
+    /// Before this, the atoms are not fetched for that again.
+    pub rests_until: Option<Instant>,
 }
 
 /// Refuses more atoms than can be drawn.
 pub fn check_drawable(gpu: &Gpu, atoms: usize) -> Result<()> {
-    let most = gpu.largest_buffer() / size_of::<Sprite>() as u64;
+    let most = render::most_atoms(gpu);
     let message =
         || format!("the memory of {} can draw {} atoms, not {}", gpu.name(), grouped(most), grouped(atoms as u64));
     if atoms as u64 <= most { Ok(()) } else { Err(Error::input(message())) }
 }
 
 /// That of the lightest atoms.
-fn thermal_speed(model: &Model, kt: f64) -> f64 {
+pub fn thermal_speed(model: &Model, kt: f64) -> f64 {
     (kt / model.range(|kind| kind.mass).map_or(1.0, |range| range.0)).sqrt()
 }
 
@@ -105,7 +126,15 @@ impl Run {
         let top_speed = if top_speed > 0.0 { top_speed } else { 1.0 };
         let (observer, info) =
             (Observer::live(&scene, simulation).await?, RunInfo { scene, running_on, top_speed, trailless });
-        Ok(Self { gpu: gpu.clone(), info, observer, findings: None, sprites })
+        Ok(Self {
+            gpu: gpu.clone(),
+            info,
+            observer,
+            findings: None,
+            sprites,
+            wants: Wants::default(),
+            rests_until: None,
+        })
     }
 
     pub async fn advance(&mut self, simulation: &mut Simulation, to: f64) -> Result<()> {
@@ -139,8 +168,20 @@ impl Run {
         let findings =
             findings.or(self.findings.take()).ok_or_else(|| Error::input("the run has not been observed"))?;
         self.findings = Some(findings.clone());
+        let (mut levels, mut histograms, clock) = (None, None, Instant::now());
+        if self.wants != Wants::default() && self.rests_until.is_none_or(|until| clock >= until) {
+            let (atoms, model, kt) = (simulation.atoms().await?, simulation.model(), simulation.histogram_energy());
+            let found = |coloring| {
+                local::levels(model, &atoms, coloring, local::scale(coloring, scene.model(), self.info.top_speed))
+            };
+            levels = self.wants.levels.map(|coloring| (coloring, found(coloring)));
+            histograms = self.wants.has_histograms.then(|| local::histograms(model, &atoms, kt));
+            self.rests_until = (clock.elapsed() > QUICK).then(|| Instant::now() + FETCHING * clock.elapsed());
+        }
         gpu.check()?;
         Ok(Frame {
+            levels,
+            histograms,
             reading,
             model: simulation.model().clone(),
             histogram_energy: simulation.histogram_energy(),

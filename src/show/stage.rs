@@ -1,13 +1,16 @@
-//! The picture of a run, with what is written over it: the time, the legend and the balls' labels.
+//! The picture of a run, with what is written over it: the time, the legend, the instruments and the labels.
 
 use egui::{Align2, FontId, Painter, Pos2, Rect, Stroke, Ui, pos2, vec2};
 use glam::{DVec3, Vec2};
 
-use super::{Look, color32, live::Live, paste::Paster};
+use super::{Look, aids, color32, gauges, live::Live, paste::Paster};
 use crate::{
-    Gpu, palette,
+    Gpu, Scene,
+    analysis::local,
+    model::{Action, Container, Model},
     render::{self, Camera, Picture, Renderer, Scenery},
-    scene::Coloring,
+    scene::{Aid, Coloring},
+    theory::processes::gentle_speed,
     units::{Quantity, grouped, significant},
 };
 
@@ -15,6 +18,8 @@ use crate::{
 const MOST_LABELS: usize = 6;
 /// The room above and below the box for the time and the legend, in points.
 const MARGIN: f32 = 30.0;
+/// The room for the thermometer and the gauge, or for the balls' momenta.
+const STRIP: f32 = 104.0;
 
 pub struct Stage {
     renderer: Renderer,
@@ -28,9 +33,16 @@ pub struct Projection {
 }
 
 impl Projection {
-    /// The camera's picture fills `area`, but for the margins.
-    pub fn new(camera: Camera, area: Rect) -> Self {
-        Self { camera, rect: area.shrink2(vec2(0.0, MARGIN.min(0.2 * area.height()))) }
+    /// The camera's picture fills `area`, but for the margins. Also gives the room for instruments, if they are wanted and fit.
+    fn new(camera: Camera, area: Rect, has_instruments: bool) -> (Self, Option<Rect>) {
+        let rect = area.shrink2(vec2(0.0, MARGIN.min(0.2 * area.height())));
+        let spare = (rect.height() - rect.width() / camera.shape()).min(1.6 * STRIP);
+        let (rect, strip) = match spare > STRIP {
+            _ if !has_instruments || rect.height() < 1.4 * STRIP || rect.width() < 2.5 * STRIP => (rect, None),
+            true => (rect.with_min_y(rect.top() + spare), Some(rect.with_max_y(rect.top() + spare))),
+            false => (rect.with_max_x(rect.right() - STRIP), Some(rect.with_min_x(rect.right() - STRIP))),
+        };
+        (Self { camera, rect }, strip)
     }
 
     pub fn size(&self) -> Vec2 {
@@ -48,14 +60,78 @@ pub fn arrow_time(live: &Live) -> f64 {
     share * live.start.container.size.max_element() / live.info.top_speed
 }
 
+/// The walls that the scene moves, sooner or later; and those that it heats or cools.
+fn fittings(scene: &Scene) -> [Vec<usize>; 2] {
+    let (model, sides) = (scene.model(), || scene.model().container.sides());
+    let acts = |is_it: &dyn Fn(&Action) -> bool| scene.actions().iter().any(|timed| is_it(&timed.action));
+    let moves = |&own: &usize| {
+        model.parts.walls[own].can_move()
+            || acts(&|action| matches!(*action, Action::MoveWall { side, .. } if side == own))
+    };
+    let heats = |&own: &usize| {
+        model.parts.walls[own].thermal_energy.is_some()
+            || acts(&|action| matches!(*action, Action::HeatWall { side, .. } if side == own))
+    };
+    [sides().filter(moves).collect(), sides().filter(heats).collect()]
+}
+
+fn pistons(scene: &Scene, model: &Model) -> Vec<usize> {
+    let [own, _] = fittings(scene);
+    let moved = Vec::from_iter(render::piston_of(model, &scene.model().container));
+    model.container.sides().filter(|side| own.contains(side) || moved.contains(side)).collect()
+}
+
+/// The space that the box takes with its apparatus.
+fn room(scene: &Scene, model: &Model) -> Container {
+    let [_, mut baths] = fittings(scene);
+    baths.extend(model.container.sides().filter(|&side| model.parts.walls[side].thermal_energy.is_some()));
+    render::room_for(&model.container, &pistons(scene, model), &baths)
+}
+
+/// One that sees all of a scene as it starts.
+pub fn camera(scene: &Scene) -> Camera {
+    Camera::around(&scene.model().container, &room(scene, scene.model()))
+}
+
+/// Draws back as far as it takes to keep the apparatus in view, and the box that travels along with a walk.
+pub fn follow(camera: &mut Camera, live: &Live) {
+    let own = room(&live.info.scene, &live.model);
+    camera.take_in(&walker(live).map_or(own, |at| Container { origin: at - 0.5 * own.size, ..own }));
+}
+
+/// Where the first ball is, if the box is drawn around it.
+fn walker(live: &Live) -> Option<DVec3> {
+    live.balls().next().filter(|_| live.shows(Aid::Walk) && !live.model.container.has_walls()).map(|own| own.1.position)
+}
+
+/// The vessel and the apparatus.
+pub fn apparatus(
+    scene: &Scene,
+    model: &Model,
+    theme: &crate::palette::Theme,
+    eye: DVec3,
+    glow: &[f64; crate::model::SURFACES],
+) -> Scenery {
+    let mut scenery = Scenery::of(model, theme, eye, scene.thermal_energy(), glow);
+    if scene.view.show.contains(&Aid::Table) && model.container.dimensions == 2 {
+        scenery.table(&model.container);
+    }
+    if scene.view.show.contains(&Aid::Bricks) {
+        scenery.bricks(model);
+    }
+    pistons(scene, model)
+        .into_iter()
+        .for_each(|side| scenery.piston(model, side, &scene.model().container, theme, eye));
+    scenery
+}
+
 fn scenery(live: &Live, look: &Look, projection: &Projection, followed: Option<u32>) -> Scenery {
     let (model, trails, now, theme) = (&live.model, &live.trails, live.now.time, look.theme);
-    let (container, eye) = (&model.container, projection.camera.eye(projection.rect.aspect_ratio()));
-    let mut scenery = Scenery::of(model, theme, eye, live.info.scene.thermal_energy(), &live.glow);
-    // The cylinder that a piston has left behind.
-    if let Some(first) = Some(live.info.scene.model().container).filter(|first| first != container) {
-        scenery.outline((first.origin, first.size), palette::mix(theme.background, theme.wall, 0.3), 1.0);
-    }
+    let (container, eye) = (&live.space(), projection.camera.eye(projection.rect.aspect_ratio()));
+    let mut scenery = match walker(live) {
+        None => apparatus(&live.info.scene, model, theme, eye, &live.glow),
+        around => Scenery { around, ..Scenery::default() },
+    };
     if look.slab < 1.0 {
         let [near, far] = render::slab_ends(model, look.slab);
         scenery.outline((container.origin.with_z(near), container.size.with_z(far - near)), theme.wall, 1.0);
@@ -93,10 +169,15 @@ impl Stage {
         look: &Look,
         followed: Option<u32>,
     ) -> Projection {
-        let (projection, overlay) = (Projection::new(camera, area), ui.painter_at(area));
-        for margin in [area.with_max_y(projection.rect.top() + 1.0), area.with_min_y(projection.rect.bottom() - 1.0)] {
+        let ((projection, strip), overlay) = (
+            Projection::new(camera, area, !live.info.scene.is_mechanics() || live.shows(Aid::Momentum)),
+            ui.painter_at(area),
+        );
+        let rect = projection.rect.shrink(1.0);
+        for margin in [area.with_max_y(rect.top()), area.with_min_y(rect.bottom()), area.with_min_x(rect.right())] {
             overlay.rect_filled(margin, 0.0, color32(look.theme.background));
         }
+        let levels = live.levels.as_ref().filter(|own| own.0 == look.coloring);
         let view = self.renderer.draw(&Picture {
             model: &live.model,
             sprites: &live.sprites,
@@ -104,12 +185,21 @@ impl Stage {
             camera: &camera,
             theme: look.theme,
             coloring: look.coloring,
-            slab: look.slab,
+            levels: levels.map_or(&[], |own| &own.1),
+            shading: look.shading,
+            slab: look.shown_slab(),
             pixels: (projection.size() * ui.pixels_per_point()).round().as_uvec2(),
             pixels_per_point: ui.pixels_per_point(),
         });
         overlay.add(paster.shape(projection.rect, view));
-        let mut time = format!("t = {}", live.info.scene.units.show(live.now.time, Quantity::Time));
+        gauges::baths(&overlay, &projection, live, look.theme);
+        let has_gauges = !live.info.scene.is_mechanics();
+        aids::paint(&overlay, &projection, strip.filter(|_| !has_gauges), live, look.theme);
+        strip
+            .into_iter()
+            .filter(|_| has_gauges)
+            .for_each(|strip| gauges::instruments(&overlay, strip, live, look.theme));
+        let mut time = format!("t = {}{}", live.info.scene.units.show(live.now.time, Quantity::Time), stroke(live));
         if live.info.scene.is_mechanics() && live.model.parts.plates.is_empty() {
             time += &format!(
                 "     hits: {}",
@@ -124,9 +214,56 @@ impl Stage {
             color32(look.theme.ink),
         );
         legend(&overlay, area.left_bottom() + vec2(12.0, -16.0), live, look);
+        remarks(&overlay, &projection, live, look);
         labels(&overlay, &projection, live, look, followed);
         projection
     }
+}
+
+/// What a driven wall is doing to the gas, if one is moving.
+fn stroke(live: &Live) -> String {
+    let (model, parts) = (&live.model, &live.model.parts);
+    let driven = |&side: &usize| {
+        parts.walls[side].velocity != 0.0 && matches!(parts.walls[side].drive, crate::model::Drive::Steady { .. })
+    };
+    let Some(side) = model.container.sides().find(driven).filter(|_| !live.info.scene.is_mechanics()) else {
+        return String::new();
+    };
+    let is_held =
+        |kt: f64| (live.now.thermal_energy() / kt - 1.0).abs() < 0.02 + 3.5 * (2.0 / model.freedom() as f64).sqrt();
+    let way = if parts.inward_speed(side) > 0.0 { "compression" } else { "expansion" };
+    match (
+        parts.walls[side].velocity.abs() > gentle_speed(model, live.now.thermal_energy()),
+        parts.baths().all(is_held),
+        parts.has_bath(),
+    ) {
+        (true, ..) => format!("     sudden {way}"),
+        (.., false) => format!("     adiabatic {way}"),
+        (_, true, _) => format!("     isothermal {way}"),
+        _ => format!("     {way}"),
+    }
+}
+
+/// What a viewer could not guess: that the units are reduced, or that the atoms are drawn larger than they are.
+fn remarks(painter: &Painter, projection: &Projection, live: &Live, look: &Look) {
+    let (camera, per_point) = (&projection.camera, painter.pixels_per_point());
+    let pixels = projection.size() * per_point;
+    let smallest = camera.size_of(live.model.range(|kind| kind.radius).map_or(f64::NAN, |range| range.0), pixels);
+    let enlarged = render::least_radius(&live.model, camera, pixels, per_point) / smallest;
+    let remarks = [
+        (enlarged > 1.25 && look.gas)
+            .then(|| format!("atoms drawn up to {} times their size", significant(enlarged.into(), 2))),
+        (live.info.scene.units == crate::units::Units::Reduced).then(|| "reduced units".to_string()),
+    ];
+    let text = Vec::from_iter(remarks.into_iter().flatten()).join(";  ");
+    let at = pos2(painter.clip_rect().left() + 12.0, painter.clip_rect().bottom() - 26.0);
+    painter.text(
+        at,
+        Align2::LEFT_BOTTOM,
+        text,
+        FontId::proportional(12.0),
+        color32(look.theme.ink).gamma_multiply(0.65),
+    );
 }
 
 /// What the colours mean, in a row that starts at `at`.
@@ -138,18 +275,25 @@ fn legend(painter: &Painter, mut at: Pos2, live: &Live, look: &Look) {
     };
     let coloring = look.coloring.possible_for(&live.model);
     if coloring != Coloring::Species {
-        write(&mut at, if coloring == Coloring::Speed { "speed  0" } else { "bound neighbours  0" });
+        let [low, high] = match coloring {
+            Coloring::Neighbours => [0.0, render::most_neighbours(&live.model).into()],
+            _ => local::scale(coloring, scene.model(), live.info.top_speed),
+        };
+        let (name, quantity) = match coloring {
+            Coloring::Neighbours => ("bound neighbours", Quantity::Number),
+            Coloring::Density => ("density", Quantity::density(live.model.container.dimensions)),
+            Coloring::Flow => ("flow", Quantity::Speed),
+            Coloring::Order => ("crystal order", Quantity::Number),
+            _ => ("speed", Quantity::Speed),
+        };
+        write(&mut at, &format!("{name}  {low}"));
         for step in 0..50 {
             let rect = Rect::from_min_size(pos2(at.x + 2.0 * step as f32, at.y - 6.0), vec2(2.5, 12.0));
             painter.rect_filled(rect, 0.0, color32(theme.speed(f64::from(step) / 49.0)));
         }
         at.x += 108.0;
-        let (unit, symbol) = scene.units.scale(live.info.top_speed, Quantity::Speed);
-        let speed = format!("{} {symbol}", significant(live.info.top_speed / unit, 2));
-        write(
-            &mut at,
-            &if coloring == Coloring::Speed { speed } else { crate::render::most_neighbours(&live.model).to_string() },
-        );
+        let (unit, symbol) = scene.units.scale(high, quantity);
+        write(&mut at, &format!("{} {symbol}", significant(high / unit, 2)));
     } else {
         for (name, kind) in scene.gases().take(7) {
             painter.circle_filled(at + vec2(6.0, 0.0), 6.0, color32(theme.species(live.model.color_of(kind))));
@@ -170,7 +314,7 @@ fn legend(painter: &Painter, mut at: Pos2, live: &Live, look: &Look) {
 }
 
 fn labels(painter: &Painter, projection: &Projection, live: &Live, look: &Look, followed: Option<u32>) {
-    let (container, units, ink) = (&live.model.container, live.info.scene.units, color32(look.theme.ink));
+    let (container, units, ink) = (&live.space(), live.info.scene.units, color32(look.theme.ink));
     let (unit, symbol) = units.scale(container.size.max_element(), Quantity::Length);
     let digits = (2.0 - (container.size.max_element() / unit).log10().floor()).max(0.0) as usize;
     let heads = live.trails.heads(container, live.now.time).enumerate();

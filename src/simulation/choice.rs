@@ -69,6 +69,15 @@ impl Engine {
         scene: &Scene,
         gpu: Option<&'a Gpu>,
     ) -> Result<(Option<&'a Gpu>, Option<String>)> {
+        if gpu.is_some_and(|gpu| !gpu.can_compute()) {
+            check_memory(scene, 1, None)?;
+            let why = "this browser has no WebGPU, so a gas of more than some 10,000 atoms is slow";
+            return if self == Self::Gpu {
+                Err(Error::input("the GPU engine needs WebGPU, which this browser lacks"))
+            } else {
+                Ok((None, Some(why.into())))
+            };
+        }
         let note = if self == Self::Auto { why_cpu(scene, gpu).await } else { None };
         let gpu = if self == Self::Cpu || note.is_some() { None } else { Some(gpu.ok_or(Error::NoAdapter)?) };
         check_memory(scene, 1, gpu)?;

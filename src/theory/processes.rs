@@ -49,6 +49,27 @@ pub fn shock(model: &Model, kt: f64, wall_speed: f64) -> Shock {
     Shock { density: low, pressure: pressure(low) / z(1.0), speed: front(low) }
 }
 
+/// The fastest that a wall may move for the gas to stay in equilibrium: a twentieth of the heaviest atoms' √(kT/m).
+pub fn gentle_speed(model: &Model, kt: f64) -> f64 {
+    0.05 * (kt / model.range(|kind| kind.mass).map_or(0.0, |range| range.1)).sqrt()
+}
+
+/// That is √(γkT/m) in an ideal gas. The atoms' own volume adds to it.
+pub fn sound_speed(model: &Model, kt: f64) -> f64 {
+    let (dimensions, atoms) = (model.container.dimensions, model.atoms() as f64);
+    let freedom = dimensions as f64 + model.rotational_freedom() as f64 / atoms;
+    let z = |ratio: f64| bulk::compressibility(ratio * model.packing(), dimensions);
+    let stiffness = z(1.0) + (z(1.001) - z(0.999)) / 0.002 + 2.0 * z(1.0).powi(2) / freedom;
+    (stiffness * kt * atoms / model.total(|kind| kind.mass)).sqrt()
+}
+
+/// The most probable, the mean and the root mean square speed of Maxwell's law.
+pub fn marked_speeds(kt: f64, mass: f64, dimensions: usize) -> [f64; 3] {
+    let squares =
+        if dimensions == 3 { [2.0, 8.0 / std::f64::consts::PI, 3.0] } else { [1.0, std::f64::consts::FRAC_PI_2, 2.0] };
+    squares.map(|square| (square * kt / mass).sqrt())
+}
+
 /// The rate at which each atom leaves a chamber of this length, through an opening that is this share of its side.
 pub fn escape_rate(mass: f64, kt: f64, open: f64, length: f64) -> f64 {
     open * (kt / (2.0 * PI * mass)).sqrt() / length

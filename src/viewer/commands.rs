@@ -2,9 +2,9 @@
 
 use egui::{Key, KeyboardShortcut, Modifiers, Ui};
 
-use super::{Overlay, Viewer, files::Purpose, worker::Request};
+use super::{Overlay, Viewer, worker::Request};
 use crate::{
-    model::Action,
+    model::{Action, outward},
     palette,
     scene::Coloring,
     show::{SLAB, dress},
@@ -15,6 +15,8 @@ const STEP_SECONDS: f64 = 1.0 / 30.0;
 /// One press heats or cools the gas by this factor, and pumps in or out this share of its atoms.
 const HEATING: f64 = 1.25;
 const PUMPING: f64 = 0.1;
+/// What one press leaves of the length of the box.
+const SQUEEZE: f64 = 0.75;
 /// The choices of how many atoms of the gas leave trails.
 pub const TRAILS: [(&str, usize); 4] = [("none", 0), ("one", 1), ("some", 12), ("all", usize::MAX)];
 
@@ -46,8 +48,14 @@ commands! {
     PumpIn: "Pump in", NONE I, "Add a tenth more atoms";
     PumpOut: "Pump out", NONE O, "Let a tenth of the atoms out";
     Partition: "Open partition", NONE P, "Take the partition away";
+    Compress: "Compress slowly", NONE OpenBracket, "Take a quarter off the volume, slowly enough to be reversible";
+    Expand: "Expand slowly", NONE CloseBracket, "Add a third to the volume, slowly enough to be reversible";
+    Record: "Record", NONE E, "Add N, P, V and T, with their errors, to the table";
+    Table: "Table…", NONE Q, "Show, plot and save what has been recorded";
+    Keep: "Keep curve", NONE J, "Keep the present curve of speeds in its plot, to compare later ones with";
+    HideGas: "Hide gas", NONE W, "Show only the balls";
     Gravity: "Gravity", NONE G, "Switch gravity on or off";
-    Color: "Colour", NONE K, "Colour by speed or by species";
+    Color: "Colour", NONE K, "Colour the atoms in the next way";
     Trails: "Trails", NONE T, "Trails for none, one, some or all atoms";
     Arrows: "Arrows", NONE A, "Show the velocity of each atom that has a trail";
     Labels: "Labels", NONE L, "Show the position of each atom that has a trail";
@@ -55,7 +63,8 @@ commands! {
     Averages: "Restart averages", NONE Z, "Start the averages again";
     SideBySide: "CPU and GPU", NONE B, "Run both engines side by side";
     Theme: "Light", NONE D, "Switch between the light and the dark theme";
-    Bare: "Present", NONE F, "Hide or show the controls";
+    Present: "Present", NONE F, "Show only the lesson, in large type; or go back";
+    Menu: "Menu", NONE U, "Show all the controls";
     Help: "Help", NONE F1, "Show this help";
 }
 
@@ -70,6 +79,7 @@ impl Viewer {
         match command {
             Command::Arrows => self.look.arrows,
             Command::Labels => self.look.labels,
+            Command::HideGas => !self.look.gas,
             Command::Slab => self.look.slab < 1.0,
             Command::SideBySide => self.runs.panes.len() == 2,
             Command::Theme => !self.look.theme.is_dark,
@@ -82,8 +92,10 @@ impl Viewer {
         use Command::*;
         let (live, has_gas) = (self.runs.live(), self.runs.live().info.scene.gases().next().is_some());
         let why = match command {
-            Heat | Cool | PumpIn | PumpOut if !has_gas => "The scene has no gas",
+            Heat | Cool | PumpIn | PumpOut | Record | Table | Keep | HideGas if !has_gas => "The scene has no gas",
             Partition if self.closed_partition().is_none() => "There is no partition",
+            Compress | Expand if self.piston().is_none() => "The volume is held, or no wall can move",
+            SideBySide if !self.gpu.can_compute() => "The GPU engine needs WebGPU",
             Gravity if self.usual_gravity().is_none() => "The box has no floor",
             Slab if live.model.container.dimensions == 2 => "The scene is flat",
             SideBySide => return live.model.cpu_only_part().map(|part| format!("Only the CPU engine has {part}")),
@@ -98,8 +110,12 @@ impl Viewer {
 
     pub(super) fn button(&mut self, ui: &mut Ui, command: Command) {
         let (_, label, key, help) = COMMANDS[command as usize];
-        let (label, obstacle) =
-            (if command == Command::Pause && self.is_paused { "Play" } else { label }, self.obstacle(command));
+        let label = match command {
+            Command::Pause if self.is_paused => "Play",
+            Command::Present if self.is_presenting => "Back",
+            _ => label,
+        };
+        let obstacle = self.obstacle(command);
         let width = if command == Command::Pause { 62.0 } else { 0.0 };
         let button = egui::Button::new(label).selected(self.is_on(command)).min_size(egui::vec2(width, 0.0));
         let response = ui.add_enabled(obstacle.is_none(), button).on_disabled_hover_text(obstacle.unwrap_or_default());
@@ -110,17 +126,26 @@ impl Viewer {
 
     pub(super) fn keys(&mut self, context: &egui::Context) {
         if context.input(|input| input.key_pressed(Key::Escape)) {
-            (self.overlay, self.is_bare, self.problem) = (Overlay::Nothing, false, None);
+            (self.overlay, self.is_presenting, self.problem) = (Overlay::Nothing, false, None);
         }
-        if context.egui_wants_keyboard_input() || matches!(self.overlay, Overlay::Files(_)) {
+        if context.text_edit_focused() {
             return;
         }
         if context.input(|input| input.key_pressed(Key::Questionmark)) {
             self.execute(context, Command::Help);
         }
         for &(command, _, key, _) in COMMANDS {
-            if context.input_mut(|input| input.consume_shortcut(&key)) && self.obstacle(command).is_none() {
-                self.execute(context, command);
+            // Space works the control that has the focus.
+            let is_taken = key.logical_key == Key::Space && context.egui_wants_keyboard_input();
+            let presses = if is_taken {
+                0
+            } else {
+                context.input_mut(|input| input.count_and_consume_key(key.modifiers, key.logical_key))
+            };
+            for _ in 0..presses {
+                if self.obstacle(command).is_none() {
+                    self.execute(context, command);
+                }
             }
         }
     }
@@ -131,11 +156,13 @@ impl Viewer {
         self.runs.ask(Request::Trails { count: TRAILS[choice].1, kept: self.followed.map(|followed| followed.0) });
     }
 
-    fn pump(&self, inwards: bool) -> Option<Action> {
+    /// With no `count`, a tenth of the gas.
+    pub(super) fn pump(&self, inwards: bool, count: Option<usize>) -> Option<Action> {
         let (live, kind) = (self.runs.live(), self.runs.live().info.scene.gases().nth(self.hands.gas)?.1);
         let (scene, own) = (&live.info.scene, live.model.kinds[kind].count);
         let usual = scene.filled().map_or(scene.gas_atoms(), |filled| filled.gas_atoms());
-        let count = ((PUMPING * own.max(usual / scene.gases().count()) as f64).round() as usize).max(1);
+        let count =
+            count.unwrap_or(((PUMPING * own.max(usual / scene.gases().count()) as f64).round() as usize).max(1));
         let thermal_energy =
             Some(live.now.thermal_energy()).filter(|kt| kt.is_normal()).unwrap_or(scene.thermal_energy());
         // While a partition stands, a gas is pumped into its own side.
@@ -161,7 +188,7 @@ impl Viewer {
                 self.problem = None;
                 return self.runs.ask(Request::Warm(if command == Heat { HEATING } else { 1.0 / HEATING }));
             }
-            PumpIn | PumpOut => self.pump(command == PumpIn),
+            PumpIn | PumpOut => self.pump(command == PumpIn, None),
             Reverse => Some(Action::Reverse),
             Partition => self.closed_partition().map(|plate| Action::Open { plate, half: None }),
             Gravity => self
@@ -202,10 +229,21 @@ impl Viewer {
                 self.look.theme = if self.look.theme.is_dark { &palette::LIGHT } else { &palette::DARK };
                 dress(context, self.look.theme);
             }
-            Bare => self.is_bare ^= true,
+            Compress | Expand => {
+                let (Some((side, _)), container) = (self.piston(), live.model.container) else { return };
+                let length = (self.hands.piston.unwrap_or(container.side(side)) - container.side(side ^ 1)).abs();
+                let factor = if command == Compress { SQUEEZE } else { 1.0 / SQUEEZE };
+                self.push_piston(container.side(side ^ 1) + outward(side) * length * factor, true);
+            }
+            Record => self.record(),
+            Table => self.toggle(Overlay::Notebook),
+            Keep => self.runs.each().for_each(|live| live.keep_speeds(self.look.averaged)),
+            HideGas => self.look.gas ^= true,
+            Present => (self.is_presenting, self.overlay) = (!self.is_presenting, Overlay::Nothing),
+            Menu => self.toggle(Overlay::Menu),
             Gallery => self.toggle(Overlay::Gallery),
             Help => self.toggle(Overlay::Help),
-            Open => self.choose_file(Purpose::Open),
+            Open => self.choose_scene(),
             Save => self.runs.ask(Request::SetUp),
             _ => {}
         }

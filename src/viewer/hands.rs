@@ -3,19 +3,23 @@
 use egui::{DragValue, RichText, Slider, Ui};
 use glam::DVec3;
 
-use super::{Viewer, commands::Command, worker::Request};
+use super::{Viewer, commands::Command, state::with_point, worker::Request};
 use crate::{
-    model::{Action, SIDES, Thermostat, outward},
+    model::{Action, outward},
     scene::BallStart,
+    theory::processes::gentle_speed,
     units::Quantity,
 };
 
 /// A piston stops at this packing of spheres or of disks, and goes out no further than this many times its first length.
 const DENSEST: [f64; 2] = [0.7, 0.45];
-const LONGEST: f64 = 1.25;
+const LONGEST: f64 = 2.0;
 /// It takes this many seconds to reach the hand, and is never faster than this share of a typical atom.
 const LAG: f64 = 0.25;
 const PISTON_SPEED: f64 = 0.5;
+/// A slow push has this share of the greatest speed that is still gentle, since the gas may cool on the way.
+const SLOWLY: f64 = 0.6;
+const WALLS: [&str; 6] = ["Left", "Right", "Bottom", "Top", "Back", "Front"];
 
 /// The state of the controls. The sliders follow the run, except while it has yet to follow them.
 #[derive(Default)]
@@ -26,8 +30,7 @@ pub struct Hands {
     pub ball: usize,
     gravity: f64,
     restitution: f64,
-    /// That of the thermostat, over the scene's first.
-    warmth: f64,
+    pub holds_volume: bool,
     /// Where the piston is to go, while it is held.
     pub piston: Option<f64>,
 }
@@ -58,8 +61,13 @@ impl Viewer {
         own.or((!container.periodic[1]).then(|| DVec3::NEG_Y * speed * speed / container.size.y))
     }
 
-    /// The wall that can be dragged, and the least and the greatest place that it may have.
+    /// The movable wall, unless it is locked.
     pub(super) fn piston(&self) -> Option<(usize, [f64; 2])> {
+        self.movable_wall().filter(|_| !self.hands.holds_volume)
+    }
+
+    /// The wall that can be dragged, and the least and the greatest place that it may have.
+    pub(super) fn movable_wall(&self) -> Option<(usize, [f64; 2])> {
         let (scene, model) = (self.scene(), &self.runs.live().model);
         let (container, first) = (&model.container, &scene.model().container);
         let is_driven = |side: &usize| {
@@ -85,14 +93,32 @@ impl Viewer {
         Some((side, [a.min(b), a.max(b)]))
     }
 
-    pub(super) fn push_piston(&mut self, to: f64) {
+    pub(super) fn push_piston(&mut self, to: f64, is_slow: bool) {
         let Some((side, [least, most])) = self.piston() else { return };
         let live = self.runs.live();
         let speed = (2.0 * live.now.kinetic_energy / live.model.total(|kind| kind.mass))
             .sqrt()
             .max(0.3 * self.scene().typical_speed());
-        let to = *self.hands.piston.insert(to.clamp(least, most));
-        self.runs.ask(Request::Push { side, to, time: LAG * self.look.time_speed, speed: PISTON_SPEED * speed });
+        let (to, time) = (to.clamp(least, most), LAG * self.look.time_speed);
+        let gentle = gentle_speed(&live.model, live.now.thermal_energy());
+        let speed = if is_slow && gentle > 0.0 { SLOWLY * gentle } else { PISTON_SPEED * speed };
+        if speed.min((to - live.model.container.side(side)).abs() / time) > gentle {
+            let why =
+                "That move is too fast to be gentle: it stirs the gas, and leaves it hotter than a slow one would";
+            self.problem = Some((why.into(), false));
+        }
+        self.hands.piston = Some(to);
+        self.runs.ask(Request::Push { side, to, time, speed });
+    }
+
+    pub(super) fn piston_slider(&mut self, ui: &mut Ui) {
+        let Some((side, [least, most])) = self.piston() else { return };
+        // The slider works in shares, since egui rounds to decimals that atoms are far below.
+        let mut share =
+            (self.hands.piston.unwrap_or(self.runs.live().model.container.side(side)) - least) / (most - least);
+        if slider(ui, "Piston", &mut share, 0.0..=1.0, false).on_hover_text("Where the piston is to go").changed() {
+            self.push_piston(least + share * (most - least), false);
+        }
     }
 
     pub(super) fn hands_on(&mut self, ui: &mut Ui) {
@@ -110,14 +136,19 @@ impl Viewer {
     }
 
     fn gas_controls(&mut self, ui: &mut Ui) {
-        ui.horizontal(|ui| [Command::Heat, Command::Cool].map(|command| self.button(ui, command)));
-        ui.horizontal(|ui| [Command::PumpIn, Command::PumpOut].map(|command| self.button(ui, command)));
+        use Command::*;
+        self.state_controls(ui);
+        ui.spacing_mut().item_spacing.x = 4.0;
+        for row in [&[Heat, Cool, Record, Table][..], &[PumpIn, PumpOut], &[Compress, Expand]] {
+            ui.horizontal_wrapped(|ui| row.iter().for_each(|&command| self.button(ui, command)));
+        }
         let names: Vec<_> = self.scene().gases().map(|gas| gas.0.to_string()).take(8).collect();
         if names.len() > 1 {
             ui.horizontal_wrapped(|ui| {
                 ui.label("The pump's gas");
                 for (gas, name) in names.iter().enumerate() {
-                    ui.selectable_value(&mut self.hands.gas, gas, name);
+                    ui.selectable_value(&mut self.hands.gas, gas, name)
+                        .on_hover_text("The gas that is pumped and counted");
                 }
             });
         }
@@ -132,21 +163,18 @@ impl Viewer {
             (self.hands.gravity, self.hands.restitution) =
                 (usual.map_or(0.0, |usual| parts.gravity.length() / usual.length()), parts.restitution);
         }
-        if self.scene().gases().next().is_some() {
-            self.thermostat_control(ui);
-        }
-        if let Some((side, [least, most])) = self.piston() {
-            // The slider works in shares, since egui rounds to decimals that atoms are far below.
-            let mut share =
-                (self.hands.piston.unwrap_or(self.runs.live().model.container.side(side)) - least) / (most - least);
-            if slider(ui, "Piston", &mut share, 0.0..=1.0, false).changed() {
-                self.push_piston(least + share * (most - least));
-            }
+        if self.piston().is_some() {
+            self.piston_slider(ui);
             ui.end_row();
         }
         if let Some(usual) = usual {
             let response = slider(ui, "Gravity", &mut self.hands.gravity, 0.0..=3.0, false);
-            if response.on_hover_text(units.show(self.hands.gravity * usual.length(), Quantity::Acceleration)).changed()
+            if response
+                .on_hover_text(format!(
+                    "g = {}",
+                    units.show(self.hands.gravity * usual.length(), Quantity::Acceleration)
+                ))
+                .changed()
             {
                 self.runs.ask(Request::Apply(Action::Gravity(self.hands.gravity * usual)));
             }
@@ -154,38 +182,14 @@ impl Viewer {
         }
         if self.runs.live().model.atoms() > 1 {
             let response = slider(ui, "Restitution", &mut self.hands.restitution, 0.0..=1.0, false);
-            if response.on_hover_text(format!("{:.2}, of hits between atoms", self.hands.restitution)).changed() {
+            if response
+                .on_hover_text(format!("Atoms part at {:.2} of the speed at which they met", self.hands.restitution))
+                .changed()
+            {
                 self.runs.ask(Request::Apply(Action::Restitution(self.hands.restitution)));
             }
             ui.end_row();
         }
-    }
-
-    fn thermostat_control(&mut self, ui: &mut Ui) {
-        let (live, scene) = (self.runs.live(), self.scene());
-        let (own, units) = (live.model.parts.thermostat, scene.units);
-        let usual =
-            scene.thermal_energy().max(live.model.deepest_well()).max(own.map_or(0.0, |own| 1e-9 * own.thermal_energy));
-        let present = own.map_or(live.now.thermal_energy(), |own| own.thermal_energy);
-        if !self.runs.is_behind() && !ui.input(|input| input.pointer.any_down()) {
-            self.hands.warmth = present / usual;
-        }
-        let mut is_on = own.is_some();
-        let switch = ui.add_enabled(usual > 0.0, egui::Checkbox::new(&mut is_on, "Thermostat"));
-        let knob = Slider::new(&mut self.hands.warmth, 0.1..=4.0)
-            .logarithmic(true)
-            .show_value(false)
-            .clamping(egui::SliderClamping::Edits);
-        let knob = ui.add_enabled(usual > 0.0, knob);
-        knob.widget_info(|| egui::WidgetInfo::slider(true, present / units.boltzmann(), "Held temperature"));
-        let thermal_energy = self.hands.warmth.max(1e-3) * usual;
-        let tip =
-            format!("Holds the whole gas at {}", units.show(thermal_energy / units.boltzmann(), Quantity::Temperature));
-        if switch.on_hover_text(&tip).changed() | knob.on_hover_text(tip).changed() {
-            let held = Thermostat { thermal_energy, time: own.and_then(|own| own.time) };
-            self.runs.ask(Request::Apply(Action::Thermostat((is_on || own.is_none()).then_some(held))));
-        }
-        ui.end_row();
     }
 
     /// Makes one wall hot or cold, by a factor of two from the gas as it is or as it started, or insulates it.
@@ -195,12 +199,15 @@ impl Viewer {
             return;
         }
         ui.horizontal_wrapped(|ui| {
-            let name = |k: usize| format!("Wall {}", SIDES[sides[k]]);
+            let name = |k: usize| format!("{} wall", WALLS[sides[k]]);
             choose(ui, "Which wall", &mut self.hands.wall, sides.len(), name);
             let (side, present) = (sides[self.hands.wall], self.runs.live().now.thermal_energy());
             let now = self.runs.live().model.parts.walls[side].thermal_energy.map(|own| own > 1.01 * kt);
-            for (label, is_hot) in [("hot", Some(true)), ("cold", Some(false)), ("off", None)] {
-                if ui.selectable_label(now == is_hot, label).clicked() {
+            for (label, is_hot) in [("hot", Some(true)), ("cold", Some(false)), ("insulated", None)] {
+                let tip = is_hot.map_or("No heat passes through it", |is_hot| {
+                    if is_hot { "Twice as hot as the gas" } else { "Half as hot as the gas" }
+                });
+                if ui.selectable_label(now == is_hot, label).on_hover_text(tip).clicked() {
                     let thermal_energy =
                         is_hot.map(|is_hot| if is_hot { 2.0 * kt.max(present) } else { 0.5 * kt.min(present) });
                     self.runs.ask(Request::Apply(Action::HeatWall { side, thermal_energy }));
@@ -222,7 +229,7 @@ impl Viewer {
         let (mut ball, container) = (before, scene.model().container);
         ui.horizontal(|ui| {
             choose(ui, "Which ball", &mut self.hands.ball, scene.balls(), |id| format!("Ball {id}"));
-            if ui.button("Replay").clicked() {
+            if ui.button("Replay").on_hover_text("Start again, and play").clicked() {
                 self.restart(Ok(scene.clone()));
                 self.set_paused(false);
             }
@@ -230,6 +237,10 @@ impl Viewer {
         if !self.is_paused {
             ui.label(RichText::new("Pause to change how it starts.").weak().size(13.0));
         }
+        let fault = std::cell::Cell::new(None);
+        let parse = |text: &str| {
+            scene.units.parse(&with_point(text), Quantity::Number).map_err(|why| fault.set(Some(why))).ok()
+        };
         let mut row = |name: &str, quantity: Quantity, usual: f64, values: &mut [f64]| {
             let (unit, symbol) = scene.units.scale(usual, quantity);
             // A mass in kg is far too small to type.
@@ -247,8 +258,14 @@ impl Viewer {
                     let field = DragValue::new(&mut shown)
                         .speed(0.004 * usual / unit)
                         .max_decimals(4)
+                        .custom_parser(parse)
                         .update_while_editing(false);
-                    if ui.add_enabled(self.is_paused, field).labelled_by(label.id).changed() {
+                    if ui
+                        .add_enabled(self.is_paused, field)
+                        .labelled_by(label.id)
+                        .on_hover_text("At the start. Type it, or drag it")
+                        .changed()
+                    {
                         *value = shown * unit;
                     }
                 }
@@ -262,14 +279,17 @@ impl Viewer {
             self.runs.live().info.top_speed,
             &mut ball.velocity.as_mut()[container.axes()],
         );
-        if ball != before {
+        if let Some(why) = fault.take() {
+            self.refuse(why);
+        } else if ball != before {
             self.edit_ball(id, ball);
         }
     }
 }
 
 /// A drop-down list, whose label only a screen reader gives.
-fn choose(ui: &mut egui::Ui, label: &str, chosen: &mut usize, count: usize, name: impl Fn(usize) -> String) {
+pub fn choose(ui: &mut egui::Ui, label: &str, chosen: &mut usize, count: usize, name: impl Fn(usize) -> String) {
     let list = egui::ComboBox::from_id_salt(label).width(70.0).show_index(ui, chosen, count, name);
     list.widget_info(|| egui::WidgetInfo::labeled(egui::Role::ComboBox, true, label));
+    list.on_hover_text(label);
 }

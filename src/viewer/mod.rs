@@ -2,19 +2,23 @@
 
 mod commands;
 mod files;
+mod gallery;
 mod game;
 mod hands;
+mod layout;
 mod modal;
 #[cfg(not(target_family = "wasm"))]
 mod native;
+mod notebook;
 mod overlays;
 mod panels;
 mod picture;
 mod readouts;
 mod runs;
+mod state;
 mod worker;
 
-pub use files::Origin;
+pub use files::{Host, Origin};
 #[cfg(not(target_family = "wasm"))]
 pub use native::open;
 
@@ -22,34 +26,36 @@ use crate::{
     Engine, Error, Gpu, Result, Scene,
     model::{Model, Reading},
     palette,
-    render::Camera,
+    render::{Camera, Shading},
     run::Source,
-    show::{Look, dress, paste::Paster, stage::Projection},
+    show::{
+        Look, dress,
+        paste::Paster,
+        run::Wants,
+        stage::{self, Projection},
+    },
 };
-use files::{Dialog, WATCH, Watch};
+use files::{WATCH, Watch};
+use gallery::Gallery;
 use game::Game;
 use hands::Hands;
+use notebook::Notebook;
 use runs::Runs;
-use worker::News;
+use worker::{News, Request};
 
-/// In a window narrower than this, in points, the panels lie under the picture and not beside it.
-const NARROW: f32 = 930.0;
 /// A paddle is never faster than this many times the end of the colour scale.
 const PADDLE_SPEED: f64 = 3.0;
-
-/// What stands in for the file system where the window has none, as in a browser.
-pub trait Host {
-    /// Lets the user choose a scene file, whose text is then to be passed to [`Viewer::show_scene`].
-    fn choose_scene(&self);
-    /// Hands the user a file of this name.
-    fn save(&self, name: &str, bytes: &[u8]);
-}
+/// Seconds. Frames come 16.7 ms apart while the screen sets their pace.
+const LATE: f64 = 0.019;
+const LATE_FRAMES: u32 = 8;
 
 enum Overlay {
     Nothing,
     Gallery,
     Help,
-    Files(Box<Dialog>),
+    /// All the controls, in a window that has no room for them.
+    Menu,
+    Notebook,
 }
 
 /// The window's content, as an [`eframe::App`].
@@ -58,7 +64,7 @@ pub struct Viewer {
     runs: Runs,
     /// What is shown, and in which colours.
     pub look: Look,
-    /// The page, if it runs in one.
+    /// With none, no file can be opened or saved.
     pub host: Option<Box<dyn Host>>,
     origin: Origin,
     watch: Watch,
@@ -66,8 +72,16 @@ pub struct Viewer {
     projection: Option<Projection>,
     paster: Option<Paster>,
     is_paused: bool,
-    /// Whether the controls are hidden.
-    is_bare: bool,
+    /// Whether only the lesson is shown, in large type.
+    pub is_presenting: bool,
+    /// The size of text to go back to after that.
+    usual_zoom: Option<f32>,
+    gallery: Gallery,
+    notebook: Notebook,
+    /// What the runs were last asked to find from their atoms.
+    wants: Wants,
+    /// How many more frames have been late than in time, of late.
+    late_frames: u32,
     hands: Hands,
     game: Option<Game>,
     /// The id of the followed atom's trail, and whether it has that only for being followed.
@@ -103,7 +117,7 @@ impl Viewer {
         Ok(Self {
             gpu: gpu.clone(),
             look: Look::of(scene, &palette::DARK),
-            camera: Camera::new(&scene.model().container),
+            camera: stage::camera(scene),
             atoms: scene.gas_atoms().to_string(),
             runs,
             host: None,
@@ -112,7 +126,12 @@ impl Viewer {
             projection: None,
             paster: None,
             is_paused: false,
-            is_bare: false,
+            is_presenting: false,
+            usual_zoom: None,
+            gallery: Gallery::default(),
+            notebook: Notebook::default(),
+            wants: Wants::default(),
+            late_frames: 0,
             hands: Hands::default(),
             game: None,
             followed: None,
@@ -196,8 +215,13 @@ impl Viewer {
         self.runs.restart_pace();
     }
 
+    /// Says why something that was asked for cannot be done.
+    fn refuse(&mut self, why: impl Into<String>) {
+        self.problem = Some((why.into(), true));
+    }
+
     fn complain(&mut self, error: &Error) {
-        self.problem = Some((error.in_one_line(), true));
+        self.refuse(error.in_one_line());
     }
 
     /// Goes over to another scene, with its own look. After a fault, the present run carries on.
@@ -205,10 +229,9 @@ impl Viewer {
         self.is_new_scene = scene.is_ok();
         // A choice of engine that the new scene rules out would only be in the way.
         // In a browser each look at the GPU takes a frame, which a few balls with drag need too many of.
-        if scene
-            .as_ref()
-            .is_ok_and(|scene| scene.model().cpu_only_part().is_some() || (self.host.is_some() && scene.is_mechanics()))
-        {
+        if scene.as_ref().is_ok_and(|scene| {
+            scene.model().cpu_only_part().is_some() || (cfg!(target_family = "wasm") && scene.is_mechanics())
+        }) {
             self.next_engine = Some(Engine::Auto);
             self.runs.panes.truncate(1);
         }
@@ -229,11 +252,11 @@ impl Viewer {
     fn begin(&mut self, before: &Look) {
         let scene = &self.runs.live().info.scene;
         let (own, camera, atoms) =
-            (Look::of(scene, self.look.theme), Camera::new(&scene.model().container), scene.gas_atoms().to_string());
+            (Look::of(scene, self.look.theme), stage::camera(scene), scene.gas_atoms().to_string());
         if std::mem::take(&mut self.is_new_scene) {
             (self.look, self.camera, self.hands, self.trails, self.aim_time) =
                 (own, camera, Hands::default(), None, None);
-            self.is_dressed = false;
+            (self.is_dressed, self.notebook) = (false, Notebook::default());
         } else if !self.camera.suits(&camera) {
             self.look.time_speed *= own.time_speed / before.time_speed;
             self.look.trail_length *= own.trail_length / before.trail_length;
@@ -242,8 +265,19 @@ impl Viewer {
         self.camera.refit(&camera);
         self.runs.engine = self.next_engine.take().unwrap_or(self.runs.engine);
         (self.atoms, self.game, self.followed, self.hands.piston) = (atoms, None, None, None);
+        (self.wants, self.hands.holds_volume) = (Wants::default(), false);
         if let Some(choice) = self.trails {
             self.set_trails(choice);
+        }
+    }
+
+    /// Shades less carefully once frames keep missing the screen's 60 a second.
+    fn pace_shading(&mut self, seconds: f64) {
+        let is_late = seconds > LATE && !self.is_paused;
+        self.late_frames = if is_late { self.late_frames + 1 } else { self.late_frames.saturating_sub(1) };
+        if self.late_frames >= LATE_FRAMES {
+            self.look.shading = if self.look.shading == Shading::Fine { Shading::Coarse } else { Shading::Plain };
+            self.late_frames = 0;
         }
     }
 
@@ -270,6 +304,11 @@ impl Viewer {
         }
         let seconds = context.input(|input| f64::from(input.stable_dt));
         self.runs.each().for_each(|live| live.fade(seconds));
+        if self.wants != self.look.wants() && !self.runs.is_behind() {
+            self.wants = self.look.wants();
+            self.runs.ask(Request::Want(self.wants));
+        }
+        self.pace_shading(seconds);
         let live = self.runs.live();
         let paddle = self
             .game
@@ -277,42 +316,6 @@ impl Viewer {
             .zip(game::paddle(live))
             .map(|(game, plate)| (plate, game.aim, PADDLE_SPEED * live.info.top_speed));
         self.runs.send((!self.is_paused).then_some(self.look.time_speed), paddle);
-    }
-
-    fn panels(&mut self, ui: &mut egui::Ui) {
-        let padded = egui::Frame::NONE.inner_margin(egui::Margin::symmetric(12, 8));
-        let (is_narrow, height) = (ui.available_width() < NARROW, ui.available_height());
-        if !self.is_bare {
-            egui::Panel::top("scene").frame(padded).resizable(false).show(ui, |ui| self.top_bar(ui));
-            egui::Panel::bottom("clock").frame(padded).resizable(false).show(ui, |ui| self.bottom_bar(ui));
-        }
-        self.message(ui);
-        let scrolled = egui::ScrollArea::vertical().auto_shrink(false);
-        if is_narrow {
-            egui::Panel::bottom("both").frame(padded).resizable(true).default_size(0.3 * height).show(ui, |ui| {
-                scrolled.show(ui, |ui| {
-                    ui.allocate_ui(
-                        egui::vec2(ui.available_width(), 300.0 + 220.0 * self.look.plots.len() as f32),
-                        |ui| self.measurements(ui),
-                    );
-                    self.controls(ui);
-                });
-            });
-            return;
-        }
-        if !self.is_bare {
-            egui::Panel::left("controls")
-                .frame(padded)
-                .resizable(false)
-                .exact_size(242.0)
-                .show(ui, |ui| scrolled.show(ui, |ui| self.controls(ui)));
-        }
-        let widest = 0.5 * ui.available_width();
-        egui::Panel::right("measurements")
-            .frame(padded)
-            .default_size(400.0)
-            .size_range(370.0..=widest.max(370.0))
-            .show(ui, |ui| self.measurements(ui));
     }
 }
 
@@ -339,9 +342,10 @@ impl eframe::App for Viewer {
         self.watch_files(&context);
         // The next frame is asked for first, so that it is computed while this one is drawn.
         self.exchange(&context);
-        self.panels(ui);
         let format = frame.wgpu_render_state().map_or(crate::render::COLOR, |state| state.target_format);
-        egui::CentralPanel::default().frame(egui::Frame::NONE).show(ui, |ui| self.pictures(ui, format));
+        self.paster.get_or_insert_with(|| Paster::new(&self.gpu, format));
+        self.panels(ui);
+        egui::CentralPanel::default().frame(egui::Frame::NONE).show(ui, |ui| self.pictures(ui));
         self.overlays(&context);
         if !self.is_paused || self.is_busy() || self.runs.live().glow.iter().any(|&glow| glow > 0.01) {
             context.request_repaint();

@@ -1,6 +1,9 @@
 //! Opens the window on a desktop.
 
-use std::sync::{Arc, atomic::Ordering};
+use std::{
+    path::{Path, PathBuf},
+    sync::{Arc, atomic::Ordering},
+};
 
 use eframe::UserEvent;
 use winit::{
@@ -10,8 +13,27 @@ use winit::{
     window::WindowId,
 };
 
-use super::{Origin, Viewer};
+use super::{Host, Origin, Viewer};
 use crate::{Engine, Error, Gpu, Result, run::Source};
+
+/// The system's own file dialogs.
+struct Desktop;
+
+impl Host for Desktop {
+    fn choose_scene(&self, folder: &Path) -> Option<PathBuf> {
+        rfd::FileDialog::new().set_directory(folder).add_filter("Scenes", &["toml", "xyz", "extxyz"]).pick_file()
+    }
+
+    fn save(&self, suggested: &Path, bytes: &[u8]) -> Result<Option<String>> {
+        let dialog = rfd::FileDialog::new().set_directory(suggested.parent().unwrap_or(suggested));
+        // A desktop that has no dialog gives the same answer as a user who cancels.
+        let Some(path) = dialog.set_file_name(suggested.file_name().unwrap_or_default().to_string_lossy()).save_file()
+        else {
+            return Ok(Some("Nothing was saved".into()));
+        };
+        crate::formats::write_whole(&path, bytes).map(|()| Some(format!("Saved {}", path.display())))
+    }
+}
 
 /// Passes events on to the window until its device is lost. Nothing can be drawn then, not even a message.
 /// It keeps the workers from submitting during any event in which the surface may be configured.
@@ -71,7 +93,8 @@ pub fn open(origin: Origin, engine: Engine) -> Result<()> {
     let instance = Gpu::instance();
     let gpu = pollster::block_on(Gpu::open_on(&instance, |offered| offered))?;
     let source = Source::load(&origin.name, &origin.overrides)?;
-    let viewer = pollster::block_on(Viewer::start(&gpu, source, origin, engine))?;
+    let mut viewer = pollster::block_on(Viewer::start(&gpu, source, origin, engine))?;
+    viewer.host = Some(Box::new(Desktop));
     let mut wgpu_options = super::sharing(instance, &gpu);
     let (usual, faults) = (Arc::clone(&wgpu_options.on_surface_status), Arc::clone(&gpu.faults));
     wgpu_options.on_surface_status = Arc::new(move |status| {
@@ -79,7 +102,7 @@ pub fn open(origin: Origin, engine: Engine) -> Result<()> {
         usual(status)
     });
     let options = eframe::NativeOptions {
-        viewport: egui::ViewportBuilder::default().with_inner_size([1360.0, 800.0]).with_min_inner_size([640.0, 400.0]),
+        viewport: egui::ViewportBuilder::default().with_inner_size([1360.0, 800.0]).with_min_inner_size([320.0, 320.0]),
         wgpu_options,
         dithering: false,
         ..Default::default()

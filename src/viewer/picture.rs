@@ -9,12 +9,10 @@ use super::{
     worker::Request,
 };
 use crate::{
-    render::Camera,
     scene::BallStart,
     show::{
         color32,
-        paste::Paster,
-        stage::{Projection, arrow_time},
+        stage::{self, Projection, arrow_time},
     },
     units::significant,
 };
@@ -37,12 +35,12 @@ fn dragged(projection: &Projection, from: DVec3, axes: impl Iterator<Item = usiz
 }
 
 impl Viewer {
-    pub(super) fn pictures(&mut self, ui: &mut Ui, format: wgpu::TextureFormat) {
+    pub(super) fn pictures(&mut self, ui: &mut Ui) {
         let (whole, count) = (ui.available_rect_before_wrap(), self.runs.all().len());
         let whole = Rect::from_min_size(whole.min, whole.size().max(vec2(8.0, 8.0)));
         // The picture holds still under a hand that drags a wall.
         if !ui.input(|input| input.pointer.any_down()) {
-            self.camera.take_in(&self.runs.live().model.container);
+            stage::follow(&mut self.camera, self.runs.live());
         }
         // Two pictures lie whichever way makes the boxes larger.
         let is_stacked = whole.aspect_ratio() < self.camera.shape();
@@ -57,8 +55,7 @@ impl Viewer {
                 .widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, ["Picture", "Second picture"][k]));
             self.steer_camera(ui, &response);
             let pane = &mut self.runs.panes[k];
-            let Some(live) = &pane.live else { continue };
-            let paster = self.paster.get_or_insert_with(|| Paster::new(&self.gpu, format));
+            let (Some(live), Some(paster)) = (&pane.live, &self.paster) else { continue };
             let projection =
                 pane.stage.show(ui, paster, (area, self.camera), live, &self.look, self.followed.map(|own| own.0));
             if let Some(point) =
@@ -67,7 +64,13 @@ impl Viewer {
                 let (point, dropped) =
                     (point - projection.rect.min, self.followed.filter(|own| own.1).map(|own| own.0));
                 let (size, point) = (projection.size(), Vec2::new(point.x, point.y));
-                self.runs.ask(Request::Pick { camera: self.camera, size, point, slab: self.look.slab, dropped });
+                self.runs.ask(Request::Pick {
+                    camera: self.camera,
+                    size,
+                    point,
+                    slab: self.look.shown_slab(),
+                    dropped,
+                });
             }
             self.caption(ui, area, k);
             if k == 0 {
@@ -97,7 +100,7 @@ impl Viewer {
             self.camera.zoom_by(ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y / 300.0).exp()));
         }
         if response.double_clicked() {
-            self.camera = Camera::new(&self.scene().model().container);
+            self.camera = stage::camera(self.scene());
         }
         // Close up, the camera keeps the followed atom in sight.
         let live = self.runs.live();
@@ -114,8 +117,9 @@ impl Viewer {
         let slowed = slowed.map(|share| format!("slowed to {}%", significant(100.0 * share, 2)));
         let first = match (&self.game, game::paddle(live)) {
             _ if self.runs.panes.len() == 2 => {
-                let speed =
-                    pace.map_or(String::new(), |pace| format!(": {} collisions/s", significant(pace.capacity, 2)));
+                let speed = pace
+                    .and_then(|pace| pace.capacity)
+                    .map_or(String::new(), |own| format!(": {} collisions/s", significant(own, 2)));
                 Some(format!("{} engine{speed}", ["CPU", "GPU"][k]))
             }
             (Some(game), _) => Some(game.status(live)),
@@ -145,7 +149,10 @@ impl Viewer {
             let corners = vec![at + 9.0 * way, at + 2.0 * way + 5.0 * way.rot90(), at + 2.0 * way - 5.0 * way.rot90()];
             ui.painter().add(egui::Shape::convex_polygon(corners, color32(theme.ink), Stroke::NONE));
         }
-        response.on_hover_cursor(egui::CursorIcon::Grab).interact_pointer_pos()
+        response
+            .on_hover_cursor(egui::CursorIcon::Grab)
+            .on_hover_text(format!("{name}: drag it"))
+            .interact_pointer_pos()
     }
 
     /// The way that the arrow keys point, times the seconds since the last frame.
@@ -170,7 +177,7 @@ impl Viewer {
             dragged(projection, at, [axis].into_iter(), pointer, container.size[axis])[axis]
         });
         if (to - at[axis]).abs() > 1e-4 * container.size[axis] {
-            self.push_piston(to);
+            self.push_piston(to, false);
         } else if !self.runs.is_behind() && self.runs.live().model.parts.walls[side].velocity == 0.0 {
             self.hands.piston = None;
         }

@@ -23,8 +23,8 @@ pub struct Pace {
     /// Simulated time and pair collisions in a second of wall-clock time.
     pub time: f64,
     pub collisions: f64,
-    /// Pair collisions in a second of the engine's own work.
-    pub capacity: f64,
+    /// Pair collisions in a second of the engine's own work. A browser's clock may be too coarse to tell.
+    pub capacity: Option<f64>,
 }
 
 pub struct Pane {
@@ -56,7 +56,7 @@ impl Pane {
             self.pace = Some(Pace {
                 time: (now.time - time) / seconds,
                 collisions: collisions / seconds,
-                capacity: collisions / self.worked,
+                capacity: Some(collisions / self.worked).filter(|own| own.is_finite()),
             });
             (self.mark, self.worked) = (Some(here), 0.0);
         }

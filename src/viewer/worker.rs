@@ -9,7 +9,7 @@ use crate::{
     model::{Action, Drive, MAX_TRAILS, Reading},
     render::{self, Camera},
     run::Source,
-    show::run::{Frame, Run, RunInfo, check_drawable},
+    show::run::{Frame, Run, RunInfo, Wants, check_drawable},
 };
 
 /// The wall-clock time that one frame's stretch of simulation may take. Past it, simulated time slows down.
@@ -37,6 +37,7 @@ pub enum Request {
     /// Multiply the temperature, as it is by then.
     Warm(f64),
     RestartAverages,
+    Want(Wants),
     /// Move a wall to a place within `time`, but no faster than `speed`.
     Push {
         side: usize,
@@ -89,6 +90,8 @@ pub struct Running {
     pub run: Run,
     /// How long the last frame took to put together.
     framing: Duration,
+    /// Whether hands have changed it.
+    is_touched: bool,
 }
 
 impl Running {
@@ -96,7 +99,12 @@ impl Running {
         check_drawable(gpu, source.scene().model().atoms())?;
         let (scene, mut simulation) = source.simulation(engine, Some(gpu)).await?;
         simulation.prepare_for_changes();
-        Ok(Self { run: Run::new(gpu, scene, &mut simulation).await?, simulation, framing: Duration::ZERO })
+        Ok(Self {
+            run: Run::new(gpu, scene, &mut simulation).await?,
+            simulation,
+            framing: Duration::ZERO,
+            is_touched: false,
+        })
     }
 
     pub async fn frame(&mut self) -> Result<Frame> {
@@ -178,10 +186,12 @@ impl Running {
     async fn obey(&mut self, request: Request) -> Result<News> {
         let (simulation, scene) = (&mut self.simulation, &self.run.info.scene);
         let now = simulation.time();
+        self.is_touched |= request.is_hands_on();
         match request {
             Request::Advance { to, paddle } => return self.advance(to, paddle).await,
             Request::Step(time) => self.run.advance(simulation, now + time).await?,
             Request::NextCollision(step) => return self.next_collision(step).await,
+            Request::Want(wants) => (self.run.wants, self.run.rests_until) = (wants, None),
             Request::RestartAverages => {
                 self.run.observer.restart();
                 return Ok(News::Changed);
@@ -208,11 +218,8 @@ impl Running {
             Request::Pick { camera, size, point, slab, dropped } => {
                 return self.pick(camera, size, point, slab, dropped).await;
             }
-            Request::SetUp
-                if now == 0.0
-                    && simulation.model() == scene.model()
-                    && simulation.read().await?.tally.ledger == Default::default() =>
-            {
+            // A few balls are saved as they were set up, and not as they happen to be flying.
+            Request::SetUp if !self.is_touched && (now == 0.0 || scene.is_mechanics()) => {
                 return Ok(News::SetUp(Box::new(scene.clone())));
             }
             Request::SetUp => {

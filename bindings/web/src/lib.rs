@@ -3,6 +3,8 @@
 
 mod link;
 
+use std::path::{Path, PathBuf};
+
 use eframe::{WebRunner, egui};
 use gasbox::{
     Gpu, Overrides, Scene,
@@ -30,12 +32,14 @@ extern "C" {
 }
 
 impl Host for Page {
-    fn choose_scene(&self) {
+    fn choose_scene(&self, _: &Path) -> Option<PathBuf> {
         self.choose();
+        None
     }
 
-    fn save(&self, name: &str, bytes: &[u8]) {
-        self.download(name, bytes);
+    fn save(&self, suggested: &Path, bytes: &[u8]) -> gasbox::Result<Option<String>> {
+        self.download(&suggested.file_name().unwrap_or_default().to_string_lossy(), bytes);
+        Ok(None)
     }
 }
 
@@ -77,15 +81,23 @@ pub struct Window(WebRunner);
 #[wasm_bindgen]
 impl Window {
     /// Shows what the fragment of a URL asks for.
-    pub async fn open(canvas: web_sys::HtmlCanvasElement, fragment: String, page: Page) -> Result<Window, JsValue> {
-        let (instance, link) = (Gpu::instance(), Link::parse(&fragment));
+    pub async fn open(
+        canvas: web_sys::HtmlCanvasElement,
+        fragment: String,
+        has_webgpu: bool,
+        page: Page,
+    ) -> Result<Window, JsValue> {
+        let link = Link::parse(&fragment);
         let start = async {
-            let (source, origin, engine) = link.start()?;
-            let gpu = Gpu::open_on(&instance, |offered| offered).await?;
+            let (source, origin, engine) = link.start(has_webgpu)?;
+            let (instance, gpu) = match has_webgpu.then(Gpu::instance) {
+                Some(instance) => Gpu::open_on(&instance, |offered| offered).await.map(|gpu| (instance, gpu))?,
+                None => Gpu::open_webgl(canvas.clone()).await?,
+            };
             let mut viewer = Viewer::start(&gpu, source, origin, engine).await?;
-            link.dress(&mut viewer).map(|()| (viewer, gpu))
+            link.dress(&mut viewer).map(|()| (viewer, instance, gpu))
         };
-        let (mut viewer, gpu) = start.await.map_err(|error| JsError::new(&error.in_one_line()))?;
+        let (mut viewer, instance, gpu) = start.await.map_err(|error| JsError::new(&error.in_one_line()))?;
         viewer.host = Some(Box::new(page.clone()));
         let options = eframe::WebOptions {
             wgpu_options: viewer::sharing(instance, &gpu),

@@ -25,8 +25,8 @@ impl Link {
         self.0.iter().rfind(|pair| pair.0 == key).map(|pair| pair.1.as_str())
     }
 
-    /// What to open, and on which engine. That is the GPU's for any gas, unless the link names one.
-    pub fn start(&self) -> Result<(Source, Origin, Engine)> {
+    /// What to open, and on which engine. That is the GPU's for any gas, unless the link names one or there is no WebGPU.
+    pub fn start(&self, has_webgpu: bool) -> Result<(Source, Origin, Engine)> {
         let count = |key| self.get(key).map(parse_count).transpose().map_err(Error::input);
         let set = self.0.iter().filter(|pair| pair.0 == "set").map(|pair| pair.1.clone()).collect();
         let overrides = Overrides { set, until: None, seed: count("seed")?, atoms: count("atoms")? };
@@ -36,7 +36,8 @@ impl Link {
             .map_or_else(|| load(&origin), |text| Scene::parse(text, "the link's scene", &origin.overrides))?;
         let usual =
             if scene.is_mechanics() || scene.model().cpu_only_part().is_some() { Engine::Auto } else { Engine::Gpu };
-        Ok((Source::Scene(Box::new(scene)), origin, self.get("engine").map_or(Ok(usual), str::parse)?))
+        let engine = self.get("engine").map_or(Ok(usual), str::parse)?;
+        Ok((Source::Scene(Box::new(scene)), origin, if has_webgpu { engine } else { Engine::Auto }))
     }
 
     pub fn dress(&self, viewer: &mut Viewer) -> Result<()> {
@@ -58,12 +59,14 @@ impl Link {
                 "time_speed" => look.time_speed = positive(units, Quantity::Time)?,
                 "trail_length" => look.trail_length = positive(units, Quantity::Time)?,
                 "plots" => look.plots = value.split_terminator(',').map(plot).collect::<Result<_>>()?,
-                "paused" => _ = either("false", "true")?,
+                "gas" => look.gas = either("false", "true")?,
+                "paused" | "present" => _ = either("false", "true")?,
                 "scene" | "text" | "atoms" | "seed" | "set" | "engine" => {}
                 _ => return Err(wrong()),
             }
         }
         viewer.set_paused(self.get("paused") == Some("true"));
+        viewer.is_presenting = self.get("present") == Some("true");
         Ok(())
     }
 
@@ -86,7 +89,7 @@ impl Link {
         } else {
             pairs.push(("text", text));
         }
-        let settings = |look: &Look, is_paused: bool| {
+        let settings = |look: &Look, is_paused: bool, is_presenting: bool| {
             [
                 ("theme", if look.theme.is_dark { "dark" } else { "light" }.into()),
                 ("color", look.coloring.name().into()),
@@ -96,12 +99,18 @@ impl Link {
                 ("time_speed", format!("{:.3e}", look.time_speed)),
                 ("trail_length", format!("{:.3e}", look.trail_length)),
                 ("plots", Vec::from_iter(look.plots.iter().map(|plot| plot.name())).join(",")),
+                ("gas", look.gas.to_string()),
                 ("paused", is_paused.to_string()),
+                ("present", is_presenting.to_string()),
             ]
         };
         pairs.push(("engine", viewer.engine().name().into()));
-        let usual = settings(&Look::of(scene, &palette::DARK), false);
-        pairs.extend(settings(&viewer.look, viewer.is_paused()).into_iter().filter(|setting| !usual.contains(setting)));
+        let usual = settings(&Look::of(scene, &palette::DARK), false, false);
+        pairs.extend(
+            settings(&viewer.look, viewer.is_paused(), viewer.is_presenting)
+                .into_iter()
+                .filter(|setting| !usual.contains(setting)),
+        );
         form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish().replace('+', "%20")
     }
 }

@@ -144,16 +144,48 @@ def test_a_bad_link_is_explained_as_text(page, site):
     expect(page.get_by_role("status")).to_contain_text("<img src=x>", timeout=PATIENCE)
 
 
-def test_without_webgpu_it_says_what_to_do(page, site):
+@pytest.mark.parametrize("scene", ["helium&engine=gpu", "fluid&color=order", "charles", "fluid&atoms=6e4"])
+def test_without_webgpu_the_lesson_runs_on_the_cpu_and_is_drawn(page, site, scene):
     page.add_init_script("delete Navigator.prototype.gpu")
+    page.goto(f"{site}#scene={scene}")
+    assert "no WebGPU" in read(page, "gas.time > 0")["running_on"]
+    page.keyboard.press("Space")
+    assert vivid(page).mean() > 0.003
+
+
+def test_with_no_graphics_at_all_it_says_what_to_do(page, site):
+    page.add_init_script("delete Navigator.prototype.gpu; HTMLCanvasElement.prototype.getContext = () => null")
     page.goto(site)
-    expect(page.get_by_role("status")).to_contain_text("does not offer WebGPU")
+    expect(page.get_by_role("status")).to_contain_text("neither WebGPU nor WebGL")
     expect(page.get_by_text("hardware acceleration")).to_be_visible()
 
 
-def test_it_is_under_5_mb_compressed(root):
+def test_a_query_chooses_the_scene_and_back_returns_to_it(page, site):
+    page.goto(site + "?scene=piston&engine=cpu&paused=true&utm_source=course")
+    assert read(page)["title"] == "Adiabatic compression"
+    page.wait_for_function("location.hash.includes('piston')", polling=100)
+    text = f"title='Mine'\n{DISKS}".encode()
+    page.set_input_files("input[type=file]", {"name": "mine.toml", "mimeType": "text/plain", "buffer": text})
+    page.wait_for_function("location.hash.startsWith('#text=')", polling=100)
+    page.go_back()
+    read(page, "gas.title == 'Adiabatic compression'")
+
+
+def test_it_runs_in_a_frame_of_a_course_page_on_a_phone(page, site):
+    page.add_init_script("delete Navigator.prototype.gpu")
+    page.set_viewport_size({"width": 380, "height": 700})
+    page.goto(site + "main.js")
+    page.set_content(f"<body style='margin:0'><iframe src='{site}#paused=true' width=376 height=690></iframe>")
+    frame = page.frames[1]
+    read(frame)
+    vivid(page)
+    page.touchscreen.tap(40, 668)
+    read(frame, "gas.time > 0")
+
+
+def test_it_is_under_4_mb_compressed(root):
     sizes = {path.name: len(gzip.compress(path.read_bytes())) for path in (root / "target/site").iterdir()}
-    assert 1e6 < sum(sizes.values()) < 5e6, json.dumps(sizes)
+    assert 1e6 < sum(sizes.values()) < 4e6, json.dumps(sizes)
 
 
 def test_an_internal_error_of_the_gpu_is_a_message(page, site):

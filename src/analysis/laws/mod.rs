@@ -3,6 +3,7 @@
 //! Each law works on any scene, in which it finds its own walls and balls. It measures what it can, and gives a theory
 //! only while its conditions are seen to hold.
 
+mod kinetic;
 mod mechanics;
 mod pistons;
 mod real;
@@ -57,6 +58,11 @@ impl Evidence<'_> {
             Law::Joule => self.joule(),
             Law::Demixing => self.demixing(),
             Law::HeatCapacity => self.specific_heats(),
+            Law::Maxwell => self.maxwell(),
+            Law::Equipartition => self.equipartition(),
+            Law::Charles => self.charles(),
+            Law::GayLussac => self.gay_lussac(),
+            Law::Sound => self.sound(),
         }
         .and_then(|figures| require(!figures.is_empty(), "nothing in the run falls under it").map(|()| figures))
     }

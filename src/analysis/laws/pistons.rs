@@ -11,8 +11,6 @@ use crate::{
     units::Quantity::*,
 };
 
-/// A wall is slow below this fraction of the thermal speed √(kT/m).
-const SLOW: f64 = 0.05;
 /// A change is no longer reversible once it adds this share to the gas's energy beyond the work of a slow one.
 const IRREVERSIBLE: f64 = 0.015;
 const WALLS: Features = Features::MOVING_WALL.union(Features::THERMAL_WALL);
@@ -38,8 +36,7 @@ impl Evidence<'_> {
             .chain(self.model.parts.walls.map(|wall| wall.drive))
             .any(|drive| matches!(drive, Drive::Oscillation { .. }));
         self.only_actions(is_wall_action).and(self.only(WALLS)).and(self.starts_settled())?;
-        let (heaviest, mass) =
-            (self.model.range(|kind| kind.mass).map_or(0.0, |range| range.1), self.model.total(|kind| kind.mass));
+        let mass = self.model.total(|kind| kind.mass);
         let dimensions = self.model.container.dimensions as f64;
         // The viscosity over nkT falls as 1/√T, and with the density from what it is at either end.
         let [first, last] = [self.first, self.last].map(|now| transport::viscous_time(&self.model_at(now), 1.0));
@@ -48,7 +45,7 @@ impl Evidence<'_> {
             let (from, to, time) = (pair[0].container, pair[1].container, pair[1].time - pair[0].time);
             let (velocity, kt) = ((to.size - from.size) / time, pair[0].thermal_energy());
             require(
-                !swings && velocity.abs().max_element() <= SLOW * (kt / heaviest).sqrt(),
+                !swings && velocity.abs().max_element() <= processes::gentle_speed(self.model, kt),
                 "a wall moves too fast for the gas to stay in equilibrium",
             )?;
             let strain: f64 = from.axes().map(|axis| (to.size[axis] / from.size[axis]).ln().abs()).sum();

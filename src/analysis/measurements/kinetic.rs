@@ -50,7 +50,7 @@ impl Evidence<'_> {
     }
 
     /// The time and the distance that the atoms fly, over the flights that end at another atom.
-    pub(super) fn free_path(&self) -> Found {
+    pub(in crate::analysis) fn free_path(&self) -> Found {
         let model = &self.stretch.baseline.model;
         let ends = self.stretch.means(|from, to| {
             2.0 * to.reading.tally.since(&from.reading.tally).pair_collisions as f64

@@ -41,7 +41,7 @@ pub struct Studies {
 }
 
 /// What one measurement gives, or why it gives nothing.
-type Found = Theory<(Vec<Figure>, Option<Table>)>;
+pub(super) type Found = Theory<(Vec<Figure>, Option<Table>)>;
 
 fn takes_snapshots(scene: &Scene) -> bool {
     scene.measures(Measurement::Profiles) || scene.measures(Measurement::PairCorrelation) || counts_clusters(scene)

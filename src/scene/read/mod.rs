@@ -116,7 +116,9 @@ pub fn scene(document: &Node, name: &str, atoms: Option<AtomTable>) -> Result<Sc
         has_rest_speed: collisions.get("rest_speed").is_some(),
         actions: Vec::new(),
         figures: run.optional("figures", |field| field.choices(Law::NAMES))?.unwrap_or_default(),
-        view: view(&root.section("view", &["color", "trail_length", "arrows", "labels", "time_speed", "plots"])?)?,
+        view: view(
+            &root.section("view", &["color", "trail_length", "arrows", "labels", "time_speed", "plots", "show"])?,
+        )?,
     };
     scene.model.parts.pairs = real::pairs(&root, &scene)?;
     if root.get("thermostat").is_some() {

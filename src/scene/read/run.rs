@@ -4,7 +4,7 @@ use crate::{
     Result,
     model::Model,
     scene::{
-        Coloring, Measure, Measurement, Plot, View,
+        Aid, Coloring, Measure, Measurement, Plot, View,
         section::{Field, Section},
     },
     units::Quantity::*,
@@ -34,6 +34,7 @@ pub(super) fn view(table: &Section) -> Result<View> {
         labels: table.switch("labels")?,
         time_speed: table.optional("time_speed", |field| field.positive(Time))?,
         plots: table.optional("plots", |field| field.choices(Plot::NAMES))?,
+        show: table.optional("show", |field| field.choices(Aid::NAMES))?.unwrap_or_default(),
     })
 }
 
