@@ -68,7 +68,7 @@ fn a_held_pressure_lets_the_volume_follow_the_temperature_and_a_held_volume_does
     set(&mut window, "Temperature, K", "596");
     play_for(&mut window, 20_000);
     click(&mut window, "Restart averages");
-    play_for(&mut window, 60_000);
+    play_for(&mut window, 200_000);
     ["Record", "Table…"].into_iter().for_each(|label| click(&mut window, label));
     let table = saved_by(&mut window, "Save the table");
     let (volume, error) = (column(&table, "V (")[0] / first, column(&table, "V error")[0] / first);

@@ -34,7 +34,7 @@ fn a_png_has_its_size_the_gas_and_the_histogram_if_asked() {
     let (plain, with_histogram) =
         (colored(&[]), colored(&["--overwrite", "--histogram", "--theme", "light", "--engine", "gpu"]));
     assert!(
-        plain[0] > 1500 && plain[1] == 0 && with_histogram[0] > 1500 && with_histogram[1] > 3000,
+        plain[0] > 1500 && plain[1] > 500 && with_histogram[0] > 1500 && with_histogram[1] > plain[1] + 3000,
         "{plain:?} {with_histogram:?}"
     );
 }

@@ -110,7 +110,8 @@ on_both_engines! {
             assert_eq!(now(&window).tally.pair_collisions, collisions);
         }
         let (mut twin, then) = (Trial::new(&scene("helium", &[]).start().unwrap(), engine), time(&window));
-        assert_eq!(twin.at(then * (1.0 - 1e-5)).hits().0, 2);
+        twin.simulation.measure_stress();
+assert_eq!(twin.at(then * (1.0 - 1e-5)).hits().0, 2);
         let atom = twin.at(then).atoms[17].position;
         let place = window.state().place_of(atom).unwrap();
         drag(&mut window, place, place);
@@ -152,7 +153,11 @@ fn after_a_push_the_pressure_is_the_new_one_and_a_hot_wall_is_hotter() {
     play_until(&mut window, |window| model(window).parts.walls[1].velocity == 0.0);
     let stopped = now(&window);
     play_until(&mut window, |window| now(window).tally.since(&stopped.tally).surface_collisions() > 50_000);
-    let shown = window.query_all_by_label_contains(" kPa").next().unwrap().value().unwrap();
+    let shown = window
+        .query_all_by_label_contains(" kPa")
+        .filter_map(|node| node.value())
+        .find(|text| text.starts_with(char::is_numeric))
+        .unwrap();
     let expected = analysis::Interval::between(&stopped, &now(&window)).pressure;
     // Even independent hits would give it to 0.5%.
     assert!((1e3 * gasbox::units::split_unit(&shown).unwrap().0 / expected - 1.0).abs() < 0.02, "{shown}");

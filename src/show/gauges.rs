@@ -30,7 +30,7 @@ fn thermometer(painter: &Painter, rect: Rect, live: &Live, theme: &Theme) {
     let degrees = |kt: f64| kt / live.info.scene.units.boltzmann();
     let (share, end, text) =
         dial(live, Some(degrees(live.now.thermal_energy())), degrees(live.peaks[0]), Quantity::Temperature);
-    let (width, ink) = (0.06 * rect.width(), color32(theme.ink));
+    let (width, ink) = (0.06 * rect.width().min(0.65 * rect.height()).max(90.0), color32(theme.ink));
     let (bulb, top) =
         (rect.center_bottom() - vec2(0.0, 22.0 + 2.0 * width), rect.center_top() + vec2(0.0, 1.5 * width));
     let level = |share: f32| (bulb - vec2(0.0, 2.5 * width)).lerp(top, share);

@@ -6,7 +6,7 @@ use super::{Viewer, commands::Command};
 use crate::show::{chart, results};
 
 /// A window with fewer points than this shows only the lesson, and has the rest in a menu.
-const ROOMY: egui::Vec2 = egui::vec2(930.0, 520.0);
+const ROOMY: egui::Vec2 = egui::vec2(960.0, 520.0);
 /// A presentation's text grows until the window has about so many points.
 const PRESENTED: egui::Vec2 = egui::vec2(960.0, 560.0);
 /// A second plot needs this much height for each.
@@ -24,8 +24,7 @@ impl Viewer {
         }
         Panel::top("scene").frame(padded(12, 8)).resizable(false).show(ui, |ui| self.top_bar(ui));
         Panel::bottom("clock").frame(padded(12, 8)).resizable(false).show(ui, |ui| self.bottom_bar(ui));
-        self.message(ui);
-        Panel::left("controls").frame(padded(12, 8)).resizable(false).exact_size(262.0).show(ui, |ui| {
+        Panel::left("controls").frame(padded(12, 8)).resizable(false).exact_size(290.0).show(ui, |ui| {
             egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.controls(ui));
         });
         let widths = 370.0..=(0.5 * ui.available_width()).max(370.0);
@@ -69,7 +68,6 @@ impl Viewer {
                 })
             });
         }
-        self.message(ui);
         let room = ui.available_size();
         let panel = match room.x > 1.1 * room.y {
             true => Panel::right("lesson beside").exact_size(0.4 * room.x),

@@ -345,6 +345,7 @@ impl eframe::App for Viewer {
         let format = frame.wgpu_render_state().map_or(crate::render::COLOR, |state| state.target_format);
         self.paster.get_or_insert_with(|| Paster::new(&self.gpu, format));
         self.panels(ui);
+        self.message(&context, ui.available_rect_before_wrap());
         egui::CentralPanel::default().frame(egui::Frame::NONE).show(ui, |ui| self.pictures(ui));
         self.overlays(&context);
         if !self.is_paused || self.is_busy() || self.runs.live().glow.iter().any(|&glow| glow > 0.01) {

@@ -55,18 +55,24 @@ impl Viewer {
     }
 
     /// Shows what went wrong, or what was done, until it is dismissed or outdated.
-    pub(super) fn message(&mut self, ui: &mut Ui) {
+    /// It lies over the top of `room` and moves nothing, since a hand may be dragging there.
+    pub(super) fn message(&mut self, context: &egui::Context, room: egui::Rect) {
         let Some((text, is_fault)) = &self.problem else { return };
-        let color = if *is_fault { ui.visuals().error_fg_color } else { ui.visuals().text_color() };
-        let frame = egui::Frame::side_top_panel(ui.style()).inner_margin(10.0);
-        let shown = egui::Panel::top("message").frame(frame).resizable(false).show(ui, |ui| {
-            egui::Sides::new()
-                .shrink_left()
-                .wrap()
-                .show(ui, |ui| ui.colored_label(color, text), |ui| ui.button("Dismiss").clicked())
-                .1
+        let area = egui::Area::new(egui::Id::unique("message"))
+            .order(egui::Order::Tooltip)
+            .fixed_pos(room.min + egui::vec2(6.0, 36.0));
+        let shown = area.show(context, |ui| {
+            let color = if *is_fault { ui.visuals().error_fg_color } else { ui.visuals().text_color() };
+            egui::Frame::popup(ui.style()).show(ui, |ui| {
+                ui.set_width((room.width() - 26.0).max(120.0));
+                egui::Sides::new()
+                    .shrink_left()
+                    .wrap()
+                    .show(ui, |ui| ui.colored_label(color, text), |ui| ui.button("Dismiss").clicked())
+                    .1
+            })
         });
-        if shown.inner {
+        if shown.inner.inner {
             self.problem = None;
         }
     }

@@ -54,9 +54,10 @@ fn hold(ui: &mut Ui, name: &str, mut is_held: bool, is_possible: bool, tip: &str
 
 impl Viewer {
     /// A bare number is in the unit that the field shows. A fault is told to the user.
+    /// A negative `value` is one that has yet to be measured, and only sets that unit.
     fn typed(&mut self, ui: &mut Ui, name: &str, value: f64, quantity: Quantity, tip: &str) -> Option<f64> {
         let (units, (unit, symbol)) = (self.scene().units, self.scene().units.scale(value, quantity));
-        let shown = if value.is_finite() { significant(value / unit, 4) } else { String::new() };
+        let shown = if value >= 0.0 { significant(value / unit, 4) } else { String::new() };
         let text = with_point(&field(ui, name, &symbol, shown, tip)?);
         let parsed =
             units.parse(&text, Quantity::Number).map(|bare| bare * unit).or_else(|_| units.parse(&text, quantity));
@@ -115,7 +116,7 @@ impl Viewer {
         let (quantity, has_thermostat) =
             (Quantity::pressure(model.container.dimensions), model.parts.thermostat.is_some());
         let tip = "Type one to load the piston with it; or, if the volume is held, to heat or cool the gas to it";
-        match self.typed(ui, "Pressure", load.unwrap_or(present), quantity, tip) {
+        match self.typed(ui, "Pressure", load.or(self.runs.live().pressure()).unwrap_or(-present), quantity, tip) {
             Some(typed) if !(typed / present).ln().abs().le(&PRESSURE_STEP.ln()) => {
                 self.refuse(format!("The pressure can change by a factor of {PRESSURE_STEP} at a time"))
             }
