@@ -175,7 +175,7 @@ fn bad_options_are_refused_by_name() {
         (&["helium", "--set", "gas.0.radius=7nm"], "does not fit"),
         (&["helium", "--set", "box.packing=0.8"], "packing of 0.800 cannot be reached"),
         (&["helium", "--set", "box.packing=0.59"], "packing of 0.590 cannot be reached"),
-        (&["fluid", "--set", "box.packing=0.73", "--set", "gas.0.count=501"], "cannot be reached"),
+        (&["fluid", "--set", "box.packing=0.74", "--set", "gas.0.count=501"], "cannot be reached"),
         (&["fluid", "--set", "box.packing=0.76", "--atoms", "1e6"], "cannot be reached"),
         (&["helium", "--until", "-1 ns"], "below zero"),
         (&["helium", "--until", "2"], "would never end"),

@@ -12,7 +12,10 @@ use gasbox::{
 use pollster::block_on;
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng, seq::IndexedRandom};
 
-use crate::starts::{SHEET, XYZ};
+use crate::{
+    rig::Folder,
+    starts::{DATA, DUMP, SHEET, SPH, XYZ},
+};
 
 const WORDS: [&str; 26] = [
     "NaN",
@@ -81,10 +84,20 @@ pub fn quantities(cases: u64) {
 
 pub fn starts(cases: u64) {
     let (rng, mut accepted) = (&mut ChaCha8Rng::seed_from_u64(2), 0);
+    let folder = Folder::new();
+    crate::cli::json(&["run", "fluid", "--atoms", "20", "--until", "0", "--trajectory", &folder.path("a.gsd")]);
+    let gsd = std::fs::read(folder.path("a.gsd")).unwrap();
+    let other = |sample: &[u8], ending, rng: &mut ChaCha8Rng| {
+        AtomTable::from_file(std::io::Cursor::new(mutated(sample, rng)), ending, Some(Units::Reduced), None)
+    };
     for _ in 0..cases {
         for table in [
             AtomTable::from_xyz(&mutated(XYZ.as_bytes(), rng)[..], None, None),
             AtomTable::from_csv(&mutated(SHEET.as_bytes(), rng)[..], Units::Si),
+            other(DUMP.as_bytes(), "dump", rng),
+            other(DATA.as_bytes(), "data", rng),
+            other(SPH.as_bytes(), "sph", rng),
+            other(&gsd, "gsd", rng),
         ] {
             let text =
                 if table.as_ref().is_ok_and(|table| table.container.is_some()) { "" } else { "box.size = '10 nm'" };

@@ -149,3 +149,109 @@ on_both_engines! {
         }
     }
 }
+
+pub const DUMP: &str = "ITEM: TIMESTEP\n0\nITEM: NUMBER OF ATOMS\n2\nITEM: BOX BOUNDS pp pp ff\n-2 3\n0 5\n0 5\n\
+    ITEM: ATOMS id type x y z vx vy vz diameter\n2 1 1 3 3 0 -1 0 1\n1 1 -1 1 1 2 0 0 1\n";
+pub const DATA: &str = "A title\n\n2 atoms\n1 atom types\n-2 3 xlo xhi\n0 5 ylo yhi\n0 5 zlo zhi\n\nMasses\n\n1 1\n\n\
+    Atoms # atomic\n\n2 1 1 3 3\n1 1 -1 1 1 0 0 0\n\nVelocities\n\n1 2 0 0\n2 0 -1 0\n";
+pub const SPH: &str = "2\n5 5 5\na 1 1 1 0.5\na 3 3 3 0.5\n";
+
+#[test]
+fn the_files_of_lammps_and_edmd_give_the_same_two_atoms() {
+    let scaled =
+        DUMP.replace(" x y z ", " xs ys zs ").replace("1 3 3 0", "0.6 0.6 0.6 0").replace("-1 1 1 2", "0.2 0.2 0.2 2");
+    let sphere = DATA
+        .replace("atomic", "sphere")
+        .replace("2 1 1 3", "2 1 1 1.909859317102744 1 3")
+        .replace("1 1 -1", "1 1 1 1.909859317102744 -1");
+    let files = [
+        ("a.dump", format!("{}{DUMP}", DUMP.replace("3 3", "4 4"))),
+        ("a.lammpstrj", scaled),
+        ("a.data", DATA.into()),
+        ("a.lmp", sphere),
+        ("a.sph", SPH.into()),
+    ];
+    for (name, text) in files {
+        let start = start_from(name, text.replace('\n', "\r\n"), "units = 'reduced'").unwrap();
+        [1.0, 3.0]
+            .into_iter()
+            .zip(&start.atoms)
+            .for_each(|(place, atom)| assert_near(atom.position, [place; 3], 1e-12));
+        let kind = start.model.kinds[0];
+        assert!(start.model.kinds.len() == 1 && (kind.mass - 1.0).abs() < 1e-12 && kind.radius == 0.5, "{name}");
+        assert!(name == "a.sph" || (start.atoms[0].velocity.x == 2.0 && start.atoms[1].velocity.y == -1.0), "{name}");
+    }
+    let refusals = [
+        ("a.dump", DUMP.to_string(), "what units"),
+        ("a.dump", DUMP.replace("ATOMS\n2", "ATOMS\n3"), "should have 3 atoms"),
+        ("a.data", DATA.replace("zhi\n", "zhi\n1 0 0 xy xz yz\n"), "tilted"),
+        ("a.pdb", String::new(), "a PDB file, which gasbox does not read"),
+    ];
+    refusals.into_iter().for_each(|(name, text, why)| {
+        assert!(start_from(name, text, "").is_err_and(|error| error.in_one_line().contains(why)), "{why}")
+    });
+}
+
+#[test]
+fn every_form_of_an_xyz_header_gives_the_same_start() {
+    let clean = start_from("a.xyz", XYZ, "").unwrap();
+    let lattice = "\"100 0 0 0 100 0 0 0 100\"";
+    for (old, new) in [
+        (lattice, "{100 0 0 0 100 0 0 0 100}"),
+        (lattice, "'100 0 0 0 100 0 0 0 100'"),
+        (lattice, "[[100, 0, 0], [0, 100, 0], [0, 0, 100]]"),
+        (lattice, "\"100, 0, 0 6e-15, 100, 0 6e-15, 6e-15, 100\""),
+        ("\"F F T\"", "[F, F, T]"),
+        ("He 15", "He 1.5D+01"),
+    ] {
+        let start = start_from("a.xyz", XYZ.replace(old, new), "").unwrap();
+        assert!(start.model == clean.model && start.atoms == clean.atoms, "{new}");
+    }
+    assert!(start_from("a.xyz", XYZ.replace("\"F F T\"", "F"), "").unwrap().model.container.periodic == [false; 3]);
+    let numbered = start_from(
+        "a.xyz",
+        "2\n\n1 1 1 1\n2 3 3 3\n",
+        "units='reduced'\nbox.size=8\ngas={mass=1,radius=0.5,temperature=1}",
+    );
+    assert_eq!(numbered.unwrap().model.kinds[0].count, 2);
+}
+
+#[test]
+fn a_mixture_starts_close_to_its_jam() {
+    for (shape, packing) in [("", 0.58), ("", 0.635), ("box.dimensions=2", 0.83)] {
+        let gases = "gas=[{count=300,mass=1,radius=0.5,temperature=1},{count=700,mass=1,radius=0.39,temperature=1}]";
+        let start =
+            written(&format!("box.packing={packing}\nbox.boundary='periodic'\n{shape}\n{gases}")).start().unwrap();
+        assert!(
+            (start.model.packing() - packing).abs() < 1e-12
+                && gasbox::analysis::max_overlap(&start.model, &start.atoms) == 0.0
+        );
+    }
+}
+
+#[test]
+fn a_crystal_gets_a_box_in_which_all_its_neighbours_are_equally_far() {
+    for (lattice, dimensions, count, packing, neighbours) in
+        [("fcc", 3, 576, 0.7, 12), ("hcp", 3, 576, 0.7, 12), ("bcc", 3, 250, 0.65, 8), ("none", 2, 1024, 0.8, 6)]
+    {
+        let set = [
+            format!("gas.0.lattice={lattice}"),
+            format!("box.dimensions={dimensions}"),
+            format!("box.packing={packing}"),
+        ];
+        let Start { model, atoms, .. } =
+            Scene::load("fluid", &Overrides { set: set.into(), atoms: Some(count), ..Overrides::default() })
+                .unwrap()
+                .start()
+                .unwrap();
+        let mut distances = Vec::from_iter(
+            atoms.iter().map(|atom| model.container.separation(atoms[7].position, atom.position).length()),
+        );
+        distances.sort_by(f64::total_cmp);
+        assert!(
+            distances[neighbours] - distances[1] < 1e-9 && distances[neighbours + 1] > 1.1 * distances[1],
+            "{lattice}"
+        );
+        assert!((model.packing() - packing).abs() < 1e-12);
+    }
+}

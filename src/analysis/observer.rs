@@ -85,6 +85,15 @@ impl Observer {
         observer.plan(scene, simulation).map(|()| observer)
     }
 
+    /// One that has seen only the start.
+    pub fn idle(start: Reading) -> Self {
+        Self { start, ..Self::default() }
+    }
+
+    pub fn start(&self) -> &Reading {
+        &self.start
+    }
+
     /// When the run ends, as far as is known.
     pub fn end(&self) -> f64 {
         self.end

@@ -46,7 +46,7 @@ pub async fn time_tasks(atoms: u64, engine: Engine, gpu: Option<&Gpu>) -> Result
     time!("pair_correlation", simulation.pairs(probe).await);
     time!("diffusion", simulation.follow(DVec3::ZERO, false).await);
 
-    for (name, format) in [("write dump", Format::Dump), ("write XYZ", Format::Xyz)] {
+    for (name, format) in [("write dump", Format::Dump), ("write GSD", Format::Gsd), ("write XYZ", Format::Xyz)] {
         time!(name, {
             bytes.clear();
             with_frame(&scene, &simulation, &simulation.atoms().await?, |frame| {

@@ -70,7 +70,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct SceneArgs {
-    /// The name of a built-in scene, a TOML file, an extended XYZ file, or for view, run and render a checkpoint
+    /// The name of a built-in scene, a TOML file, a file of atoms such as XYZ or GSD, or for view, run and render a checkpoint
     pub scene: String,
     #[command(flatten)]
     pub options: SceneOptions,
@@ -139,6 +139,9 @@ pub struct RunArgs {
     /// The simulated time between frames [default: a hundredth of the run]
     #[arg(long, value_name = "TIME", requires = "trajectory", allow_hyphen_values = true)]
     pub every: Option<String>,
+    /// Space the frames logarithmically, with so many for each factor of ten in time; --every is then the first gap
+    #[arg(long, value_name = "FRAMES", requires = "trajectory")]
+    pub per_decade: Option<u32>,
     /// The wall-clock time between checkpoints [default: 300]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, requires = "out")]
     pub checkpoint_every: Option<Duration>,

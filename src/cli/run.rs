@@ -19,6 +19,7 @@ pub fn run(args: &RunArgs) -> Result<Outcome> {
         out: args.out.clone(),
         trajectories: args.trajectory.clone(),
         every: args.every.as_ref().map(time).transpose()?,
+        per_decade: args.per_decade,
         checkpoint_every: args.checkpoint_every,
         overwrite: args.overwrite,
         resumed_from: matches!(source, Source::Checkpoint(_)).then(|| name.into()),

@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use crate::{
     model::{Container, MAX_KINDS},
-    units::Units,
+    units::{FileUnits, Units},
 };
 
 /// Atoms in columns, in the scene's units. Each column but the positions may be empty.
@@ -30,6 +30,21 @@ pub struct AtomTable {
     pub units: Option<Units>,
     /// Whether its masses and radii replace those of the scene's gases. Otherwise the two must agree.
     pub overrules: bool,
+    /// Whether a mass, a diameter and a temperature are 1 where nothing gives them, as the file's own program has it.
+    pub has_unit_defaults: bool,
+}
+
+impl AtomTable {
+    /// For a file in these units, whose box has its lowest corner at the origin.
+    pub(super) fn in_box(size: DVec3, periodic: [bool; 3], units: Units) -> Result<Self, String> {
+        let dimensions = if size.z == 0.0 { 2 } else { 3 };
+        let (size, periodic) =
+            (size * FileUnits::of(units).length, [periodic[0], periodic[1], periodic[2] && dimensions == 3]);
+        let container =
+            Some(Container { dimensions, size, periodic, ..Container::default() }).filter(Container::is_sound);
+        let container = Some(container.ok_or("the sides of its box must be more than zero")?);
+        Ok(Self { container, units: Some(units), has_unit_defaults: units == Units::Reduced, ..Self::default() })
+    }
 }
 
 /// The place of each label that a reader has met, in any case.

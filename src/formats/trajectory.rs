@@ -1,4 +1,4 @@
-//! One moment of a run as text that other programs read: extended XYZ, or a LAMMPS dump.
+//! One moment of a run for other programs to read: extended XYZ, a LAMMPS dump, or GSD.
 
 use std::{
     io::{Seek, Write},
@@ -6,6 +6,8 @@ use std::{
 };
 
 use glam::DVec3;
+
+use super::{GsdWriter, lammps::PICOSECOND};
 
 use crate::{
     Error, Result,
@@ -16,22 +18,22 @@ use crate::{
 /// ASE takes only elements for a species, and X for anything else.
 const ELEMENTS: [(&str, &str); 5] =
     [("He", "helium"), ("Ne", "neon"), ("Ar", "argon"), ("Kr", "krypton"), ("Xe", "xenon")];
-/// LAMMPS's `metal` units count time in ps.
-const PICOSECOND: f64 = 1e-12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Xyz,
     Dump,
+    Gsd,
 }
 
 impl Format {
     pub fn of(path: &Path) -> Result<Self> {
-        match path.extension().map(|ending| ending.to_ascii_lowercase()) {
-            _ if super::is_xyz(path) => Ok(Self::Xyz),
-            Some(ending) if ending == "dump" || ending == "lammpstrj" => Ok(Self::Dump),
+        match &*super::ending(path) {
+            "xyz" | "extxyz" => Ok(Self::Xyz),
+            "dump" | "lammpstrj" => Ok(Self::Dump),
+            "gsd" => Ok(Self::Gsd),
             _ => Err(Error::input(format!(
-                "{}: a trajectory ends in .xyz, .extxyz, .dump or .lammpstrj",
+                "{}: a trajectory ends in .xyz, .extxyz, .gsd, .dump or .lammpstrj",
                 path.display()
             ))),
         }
@@ -46,6 +48,8 @@ pub struct Frame<'a> {
     pub model: &'a Model,
     pub atoms: &'a [Atom],
     pub ids: &'a [u32],
+    /// How often each atom has gone round the box along each axis, or nothing.
+    pub images: &'a [[i32; 3]],
     pub time: f64,
 }
 
@@ -57,12 +61,23 @@ fn push(line: &mut String, vector: DVec3) {
 }
 
 impl Frame<'_> {
-    /// `number` counts the frames of a trajectory.
+    /// `number` is its time, in steps of a trajectory. A GSD file gets this one frame.
     pub fn write(&self, format: Format, number: u64, file: &mut (impl Write + Seek)) -> std::io::Result<()> {
         match format {
             Format::Xyz => self.xyz(file),
-            Format::Dump => self.dump(number, file.stream_position()? == 0, file),
+            Format::Dump => self.dump(number, file),
+            Format::Gsd => GsdWriter::new(&mut std::io::empty(), 0)?.add(self, number, file),
         }
+    }
+
+    /// Ends an atom's line.
+    fn finish(&self, place: usize, line: &mut String) {
+        self.images
+            .get(place)
+            .into_iter()
+            .flatten()
+            .for_each(|&image| line.extend([" ", itoa::Buffer::new().format(image)]));
+        line.push('\n');
     }
 
     fn element(&self, kind: usize) -> &'static str {
@@ -87,9 +102,10 @@ impl Frame<'_> {
         writeln!(
             file,
             "{}\nLattice=\"{x:?} 0 0 0 {y:?} 0 0 0 {z:?}\" \
-             Properties=species:S:1:pos:R:3:velo:R:3:radius:R:1:mass:R:1:id:I:1:masses:R:1:momenta:R:3 \
+             Properties=species:S:1:pos:R:3:velo:R:3:radius:R:1:mass:R:1:id:I:1:masses:R:1:momenta:R:3{} \
              pbc=\"{pbc}\" Time={:?} dimensions={} units={}",
             self.atoms.len(),
+            if self.images.is_empty() { "" } else { ":image:I:3" },
             self.time * unit.speed / unit.length,
             container.dimensions,
             unit.name
@@ -99,7 +115,7 @@ impl Frame<'_> {
             (self.element(k), format!(" {:?} {mass:?} ", kind.radius / unit.length), format!(" {mass:?}"), mass)
         };
         let (kinds, mut line) = (Vec::from_iter(self.model.kinds.iter().enumerate().map(of_kind)), String::new());
-        for (&id, atom) in self.ids.iter().zip(self.atoms) {
+        for (place, (&id, atom)) in self.ids.iter().zip(self.atoms).enumerate() {
             let ((element, sizes, masses, mass), velocity) = (&kinds[atom.kind as usize], atom.velocity / unit.speed);
             line.clear();
             line += element;
@@ -107,39 +123,41 @@ impl Frame<'_> {
             push(&mut line, velocity);
             line.extend([sizes, itoa::Buffer::new().format(id), masses]);
             push(&mut line, velocity * *mass);
-            line.push('\n');
+            self.finish(place, &mut line);
             file.write_all(line.as_bytes())?;
         }
         Ok(())
     }
 
-    fn dump(&self, number: u64, is_first: bool, file: &mut impl Write) -> std::io::Result<()> {
+    fn dump(&self, number: u64, file: &mut impl Write) -> std::io::Result<()> {
         let (unit, container) = (FileUnits::of(self.units), &self.model.container);
-        let (style, tick) = if self.units == Units::Si { ("metal", PICOSECOND) } else { ("lj", 1.0) };
+        let tick = if self.units == Units::Si { PICOSECOND } else { 1.0 };
         let (origin, size) = self.cell(unit.length);
         let bounds = container.periodic.map(|periodic| if periodic { "pp" } else { "ff" }).join(" ");
-        // OVITO finds no frame after a second such item.
-        if is_first {
-            writeln!(file, "ITEM: UNITS\n{style}")?;
-        }
-        writeln!(file, "ITEM: TIME\n{:?}\nITEM: TIMESTEP\n{number}", self.time / tick)?;
+        // MDAnalysis counts lines, so there must be no ITEM: UNITS and no ITEM: TIME.
+        writeln!(file, "ITEM: TIMESTEP\n{number}")?;
         writeln!(file, "ITEM: NUMBER OF ATOMS\n{}\nITEM: BOX BOUNDS {bounds}", self.atoms.len())?;
         (0..3).try_for_each(|axis| writeln!(file, "{:?} {:?}", origin[axis], origin[axis] + size[axis]))?;
-        writeln!(file, "ITEM: ATOMS id type element x y z vx vy vz radius mass")?;
+        writeln!(
+            file,
+            "ITEM: ATOMS id type element x y z vx vy vz radius mass{}",
+            if self.images.is_empty() { "" } else { " ix iy iz" }
+        )?;
         let of_kind = |(k, kind): (usize, &crate::model::Kind)| {
             (
                 format!(" {} {}", kind.species + 1, self.element(k)),
-                format!(" {:?} {:?}\n", kind.radius / unit.length, kind.mass / unit.mass),
+                format!(" {:?} {:?}", kind.radius / unit.length, kind.mass / unit.mass),
             )
         };
         let (kinds, mut line) = (Vec::from_iter(self.model.kinds.iter().enumerate().map(of_kind)), String::new());
-        for (id, atom) in self.ids.iter().map(|id| id + 1).zip(self.atoms) {
+        for (place, (id, atom)) in self.ids.iter().map(|id| id + 1).zip(self.atoms).enumerate() {
             let (names, sizes) = &kinds[atom.kind as usize];
             line.clear();
             line.extend([itoa::Buffer::new().format(id), names]);
             push(&mut line, atom.position / unit.length);
             push(&mut line, atom.velocity * (tick / unit.length));
             line += sizes;
+            self.finish(place, &mut line);
             file.write_all(line.as_bytes())?;
         }
         Ok(())

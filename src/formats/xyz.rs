@@ -12,6 +12,8 @@ use crate::{
 };
 
 const MAX_LINE: u64 = 1 << 16;
+/// A box that leans by less than this is upright but for rounding.
+pub(super) const UPRIGHT: f64 = 1e-12;
 const NO_SPEED_UNIT: &str = "it does not say what unit its velocities are in: set start_speed_unit=ASE if they come \
     from gasbox's or ASE's XYZ, start_speed_unit=Å/ps if from a LAMMPS dump in metal units, or units=reduced";
 
@@ -54,13 +56,15 @@ fn last_frame(mut file: impl BufRead) -> Result<Frame, String> {
     }
 }
 
-/// The value of a key in a line of `key=value` and `key="some values"`.
+/// The value of a key in a line of `key=value`, where a value may be in quotes, braces or brackets.
 fn value_of<'a>(mut line: &'a str, key: &str) -> Option<&'a str> {
     loop {
         let (before, after) = line.split_once('=')?;
-        let (value, rest) = match after.trim_start().strip_prefix('"') {
-            Some(quoted) => quoted.split_once('"').unwrap_or((quoted, "")),
-            None => after.trim_start().split_once(char::is_whitespace).unwrap_or((after.trim_start(), "")),
+        let after = after.trim_start();
+        let marks = [("\"", "\""), ("'", "'"), ("{", "}"), ("[[", "]]"), ("[", "]")];
+        let (value, rest) = match marks.into_iter().find_map(|(open, close)| Some((after.strip_prefix(open)?, close))) {
+            Some((inside, close)) => inside.split_once(close).unwrap_or((inside, "")),
+            None => after.split_once(char::is_whitespace).unwrap_or((after, "")),
         };
         if before.split_whitespace().next_back().is_some_and(|own| own.eq_ignore_ascii_case(key)) {
             return Some(value);
@@ -69,16 +73,26 @@ fn value_of<'a>(mut line: &'a str, key: &str) -> Option<&'a str> {
     }
 }
 
-fn number(text: &str) -> Result<f64, String> {
-    text.parse().ok().filter(|value: &f64| value.abs() <= 1e40).ok_or_else(|| match text.contains(',') {
-        true => format!("\"{text}\" has a comma, and decimals take a point"),
-        false => format!("\"{text:.40}\" is not a finite number"),
-    })
+/// The items of such a value.
+fn items(value: &str) -> impl Iterator<Item = &str> {
+    value.split(|own: char| own.is_whitespace() || ",[]".contains(own)).filter(|item| !item.is_empty())
+}
+
+/// Fortran writes a D for the exponent.
+pub(super) fn number(text: &str) -> Result<f64, String> {
+    text.parse()
+        .or_else(|_| text.replace(['d', 'D'], "e").parse())
+        .ok()
+        .filter(|value: &f64| value.abs() <= 1e40)
+        .ok_or_else(|| match text.contains(',') {
+            true => format!("\"{text}\" has a comma, and decimals take a point"),
+            false => format!("\"{text:.40}\" is not a finite number"),
+        })
 }
 
 fn numbers<const N: usize>(keys: &str, key: &str) -> Result<Option<[f64; N]>, String> {
     let Some(text) = value_of(keys, key) else { return Ok(None) };
-    let all: Vec<_> = text.split_whitespace().map(number).collect::<Result<_, _>>()?;
+    let all: Vec<_> = items(text).map(number).collect::<Result<_, _>>()?;
     all.try_into().map(Some).map_err(|_| format!("`{key}` should have {N} numbers"))
 }
 
@@ -91,10 +105,11 @@ fn container(keys: &str, length: f64) -> Result<Option<Container>, String> {
         "f" | "false" | "0" => Some(false),
         _ => None,
     };
-    let flags: Option<Vec<_>> = value_of(keys, "pbc").unwrap_or("T T T").split_whitespace().map(flag).collect();
+    let flags: Option<Vec<_>> = items(value_of(keys, "pbc").unwrap_or("T")).map(flag).collect();
+    let flags = flags.map(|own| own.repeat(if own.len() == 1 { 3 } else { 1 }));
     let [x, y, z] = flags.and_then(|flags| flags.try_into().ok()).ok_or("`pbc` should be three of T and F")?;
     let container = Container { dimensions, size, periodic: [x, y, z && dimensions == 3], ..Container::default() };
-    match (0..9).all(|k| k % 4 == 0 || lattice[k] == 0.0) && container.is_sound() {
+    match (0..9).all(|k| k % 4 == 0 || lattice[k].abs() <= UPRIGHT * lattice[k / 3 * 4].abs()) && container.is_sound() {
         true => Ok(Some(container)),
         false => Err("`Lattice` must be a box with its sides along x, y and z".into()),
     }
@@ -191,7 +206,11 @@ pub fn read(file: impl BufRead, units: Option<Units>, speed_unit: Option<f64>) -
         }
         (own, units) => own.or(units).unwrap_or_default(),
     };
-    let columns = Columns::new(keys).map_err(at(frame.line))?;
+    let mut columns = Columns::new(keys).map_err(at(frame.line))?;
+    // Some plain XYZ files number their atoms where others name them.
+    let is_serial =
+        |(number, line): (u64, &str)| line.split_whitespace().next().is_some_and(|own| own.parse() == Ok(number));
+    columns.species.take_if(|_| value_of(keys, "Properties").is_none() && (1..).zip(lines.clone()).all(is_serial));
     // Only ASE writes momenta. Other programs pass velocities on in whatever unit they came in.
     let is_bare = own.is_none() && units == Units::Si && columns.momentum.is_none() && columns.velocity.is_some();
     let unit = match (is_bare, speed_unit) {

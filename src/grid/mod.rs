@@ -4,6 +4,7 @@
 
 mod barriers;
 mod bonds;
+mod clear;
 mod lists;
 mod prefetch;
 mod saved;
@@ -15,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 pub use barriers::Barriers;
 pub use bonds::{bind_placed, bonds};
+pub use clear::check_clear;
 pub use lists::{Lists, MOST_LISTED, SKIN};
 pub use prefetch::prefetch;
 pub use saved::Contents;

@@ -1,11 +1,11 @@
-//! Places atoms on a close-packed lattice that is stretched to fit the box: fcc in 3D, hexagonal in 2D.
+//! Places atoms on a lattice that is stretched to fit the box: unless another is named, fcc in 3D and hexagonal in 2D.
 //!
-//! Both are the black squares of a chessboard: the points of a rectangular grid whose indices have an even sum.
+//! Those two are the black squares of a chessboard: the points of a rectangular grid whose indices have an even sum.
 
 use glam::DVec3;
 use rand::{RngExt, rngs::ChaCha8Rng, seq::SliceRandom};
 
-use super::Batch;
+use super::{Batch, Crystal};
 use crate::model::{Atom, Container, Model};
 
 /// The planes along x whose sites are numbered together.
@@ -51,9 +51,25 @@ fn best_planes(container: &Container, diameter: f64, atoms: usize) -> Option<[us
 }
 
 /// Atoms for batches that share a region, if a lattice fits. Vacant sites, and which species goes where, are random.
-pub fn place(model: &Model, batches: &[Batch], rng: &mut ChaCha8Rng) -> Option<Vec<Atom>> {
+pub fn place(model: &Model, batches: &[Batch], crystal: Option<Crystal>, rng: &mut ChaCha8Rng) -> Option<Vec<Atom>> {
     let (container, count) = (&batches.first()?.region, batches.iter().map(|batch| batch.count).sum());
     let diameter = batches.iter().map(|batch| 2.0 * model.kinds[batch.kind as usize].radius).fold(0.0, f64::max);
+    let mut kinds: Vec<u32> = batches.iter().flat_map(|batch| std::iter::repeat_n(batch.kind, batch.count)).collect();
+    if batches.len() > 1 {
+        kinds.shuffle(rng);
+    }
+    if let Some(crystal @ (Crystal::Hcp | Crystal::Bcc)) = crystal {
+        let sites = crystal.sites(container, diameter, count)?;
+        let mut taken = rand::seq::index::sample(rng, sites.len(), count).into_vec();
+        taken.sort_unstable();
+        return Some(
+            taken
+                .into_iter()
+                .zip(kinds)
+                .map(|(site, kind)| Atom { position: sites[site], velocity: DVec3::ZERO, kind })
+                .collect(),
+        );
+    }
     let planes = best_planes(container, diameter, count)?;
     // The outer planes stand off the walls by as much as the atoms stand off each other, if that leaves room.
     let roomy = diameter + 0.5 * (closest(spacing(container, diameter, planes)) - diameter).min(0.1 * diameter);
@@ -65,10 +81,6 @@ pub fn place(model: &Model, batches: &[Batch], rng: &mut ChaCha8Rng) -> Option<V
         false => 0.5 * margin + plane as f64 * step[axis],
     };
 
-    let mut kinds: Vec<u32> = batches.iter().flat_map(|batch| std::iter::repeat_n(batch.kind, batch.count)).collect();
-    if batches.len() > 1 {
-        kinds.shuffle(rng);
-    }
     let mut sites_left = planes.iter().product::<usize>().div_ceil(2) as u64;
     let mut atoms = Vec::with_capacity(count);
     // Column by column. Whole rows whose length is a power of two would put all neighbours in one set of the cache.

@@ -1,10 +1,14 @@
 //! Places atoms so that none overlap: at random, as tiles of a random sample, or on a lattice.
 
+mod crystal;
 pub mod lattice;
 mod scatter;
+mod squeeze;
 mod tiles;
 
 use rand::rngs::ChaCha8Rng;
+
+pub use crystal::Crystal;
 
 use crate::model::{Atom, Container, Model, ball_volume};
 
@@ -14,6 +18,11 @@ pub struct Batch {
     pub kind: u32,
     pub count: usize,
     pub region: Container,
+}
+
+/// Above this packing, equal atoms start as a crystal.
+pub fn freezing(dimensions: usize) -> f64 {
+    if dimensions == 3 { 0.492 } else { 0.7 }
 }
 
 /// Adds batches that share a region to `atoms`, and moves none that are there. Returns false, and adds nothing, if it finds no room.

@@ -14,6 +14,9 @@ const LEAST_CLEARANCE: f64 = 0.002;
 /// The search gives up when this many moves, or 50 for each atom, have not made a tenth of the overlap go away.
 const PATIENCE: usize = 200_000;
 
+/// Within this of the packing at which pushing jams, the atoms are squeezed into place.
+const DENSE: f64 = 0.04;
+
 /// Sweeps of random steps that even out the gaps after pushing, which leaves far too many atoms nearly touching.
 /// A dense gas gets more, as its steps are short.
 const SHAKES: usize = 24;
@@ -51,6 +54,14 @@ pub fn place(
             (position * per_cell).as_ivec3().dot(glam::ivec3(1, cells.x, cells.x * cells.y))
         });
         atoms.extend(positions.into_iter().map(|position| Atom { position, velocity: DVec3::ZERO, kind }));
+    }
+    // Near the jam, pushing one atom at a time gets nowhere. A large gas would take minutes, and comes as tiles.
+    let is_dense = packing > densest(container.dimensions) - DENSE;
+    let is_bare = model.parts.plates.is_empty() && model.parts.obstacles.is_empty();
+    if is_dense && is_bare && (tiled || atoms.len() < super::tiles::FROM_ATOMS) {
+        let placed = super::squeeze::place(model, atoms, fixed, &regions);
+        atoms.truncate(if placed { atoms.len() } else { fixed });
+        return placed;
     }
     let grid = Grid::new(model, atoms, 0.5);
     let mut placing = Placing {

@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// A smaller gas is soon placed atom by atom, and so is a thinner one, in which few atoms need a second try.
-const FROM_ATOMS: usize = 100_000;
+pub(super) const FROM_ATOMS: usize = 100_000;
 const FROM_PACKING: f64 = 0.02;
 /// The least number of atoms in the sample, and of each kind in it.
 const SAMPLE: f64 = 6000.0;

@@ -4,7 +4,7 @@ use std::{io::Read, path::Path};
 
 use serde::{Deserialize, Serialize};
 
-use super::files::Written;
+use super::trajectory::Written;
 use crate::{Error, Result, Scene, analysis::Observer, simulation::Saved};
 
 const MAGIC: &[u8; 8] = b"\x89gasbox\n";
@@ -45,6 +45,21 @@ impl Saving<'_> {
 }
 
 impl Checkpoint {
+    /// The bytes of one for a simulation that nothing has measured. `start` is its first reading.
+    pub async fn bytes_of(
+        scene: &Scene,
+        simulation: &mut crate::Simulation,
+        start: &crate::model::Reading,
+    ) -> Result<Vec<u8>> {
+        let (simulation, progress) = (simulation.save().await?, &Observer::idle(start.clone()));
+        Saving { scene, simulation, progress, trajectories: Vec::new() }.bytes()
+    }
+
+    /// The run's first reading.
+    pub fn start(&self) -> &crate::model::Reading {
+        self.progress.start()
+    }
+
     /// Whether a file is meant as a checkpoint, by its ending or by how it begins.
     pub(crate) fn is_one(path: &Path) -> bool {
         let mut start = [0; MAGIC.len()];

@@ -2,18 +2,19 @@
 
 use std::{
     fs::File,
-    io::{Read, Seek, SeekFrom, Write},
     path::{Component, Path, PathBuf},
 };
 
-use serde::{Deserialize, Serialize};
 use web_time::{Duration, Instant};
 
-use super::{Event, Session};
+use super::{
+    Event, Session,
+    images::Images,
+    trajectory::{Trajectory, Written, with_frame},
+};
 use crate::{
-    Error, Result, Scene, Simulation, Summary,
+    Error, Result, Summary,
     formats::{self, Chart, Format, Frame},
-    model::Atom,
     scene::Measurement,
 };
 
@@ -40,6 +41,8 @@ pub struct Files {
     pub trajectories: Vec<PathBuf>,
     /// The simulated time between their frames.
     pub every: Option<f64>,
+    /// Spaces them logarithmically, with so many for each factor of ten in time. `every` is then the first gap.
+    pub per_decade: Option<u32>,
     /// The wall-clock time between checkpoints in `out`, if not five minutes.
     pub checkpoint_every: Option<Duration>,
     /// Whether files that exist may be replaced.
@@ -79,95 +82,14 @@ fn identity(path: &Path) -> PathBuf {
     if cfg!(any(windows, target_os = "macos")) { resolved.as_os_str().to_ascii_lowercase().into() } else { resolved }
 }
 
-/// A trajectory as a checkpoint found it. Its length and the checksum of its end tell it from any other file.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Written {
-    every: f64,
-    /// The number of the next frame, which is due at that many times `every`.
-    next: u64,
-    bytes: u64,
-    check: u32,
-}
-
-/// The checksum of the last bytes before this place.
-fn check_before(file: &mut File, end: u64) -> std::io::Result<u32> {
-    let mut tail = vec![0; end.min(4096) as usize];
-    file.seek(SeekFrom::Start(end - tail.len() as u64))?;
-    file.read_exact(&mut tail).map(|()| crc32fast::hash(&tail))
-}
-
-struct Trajectory {
-    path: PathBuf,
-    file: File,
-    format: Format,
-    written: Written,
-}
-
-impl Trajectory {
-    /// How much of a file belongs to a resumed run, if it is that run's.
-    fn continued(path: &Path, session: &Session) -> Option<Written> {
-        let mut file = File::open(path).ok().filter(|_| path.is_file())?;
-        let is_own = |own: &&Written| {
-            own.bytes > 0 && own.every > 0.0 && check_before(&mut file, own.bytes).is_ok_and(|check| check == own.check)
-        };
-        session.trajectories.iter().find(is_own).cloned()
-    }
-
-    fn open(path: &Path, written: Written) -> Result<Self> {
-        let open = || {
-            let mut file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
-            // Frames after the checkpoint are about to be written again.
-            if file.metadata()?.len() > written.bytes {
-                file.set_len(written.bytes)?;
-            }
-            file.seek(SeekFrom::Start(written.bytes)).map(|_| file)
-        };
-        Ok(Self {
-            file: open().map_err(|error| Error::output(path, error))?,
-            format: Format::of(path)?,
-            path: path.into(),
-            written,
-        })
-    }
-
-    /// A last frame that rounding would put just past the end is at the end.
-    fn next_time(&self, until: f64) -> f64 {
-        let time = self.written.next as f64 * self.written.every;
-        if time <= until * (1.0 + 1e-12) { time.min(until) } else { f64::INFINITY }
-    }
-
-    fn add(&mut self, frame: &Frame) -> std::io::Result<()> {
-        let mut file = std::io::BufWriter::with_capacity(1 << 20, &self.file);
-        frame.write(self.format, self.written.next, &mut file)?;
-        self.written.next += 1;
-        file.flush()
-    }
-
-    fn sync(&mut self) -> std::io::Result<Written> {
-        self.file.sync_data()?;
-        self.written.bytes = self.file.stream_position()?;
-        self.written.check = check_before(&mut self.file, self.written.bytes)?;
-        Ok(self.written.clone())
-    }
-}
-
-/// Hands over a simulation's present atoms as a frame.
-pub(crate) fn with_frame<T>(
-    scene: &Scene,
-    simulation: &Simulation,
-    atoms: &[Atom],
-    write: impl FnOnce(&Frame) -> T,
-) -> T {
-    let (names, ids) = (&scene.names(), &Vec::from_iter(simulation.ids()));
-    write(&Frame { units: scene.units, names, model: simulation.model(), atoms, ids, time: simulation.time() })
-}
-
 /// A run that writes its files as it goes.
 pub struct Recording {
     /// The run that is being recorded.
     pub session: Session,
     files: Files,
     trajectories: Vec<Trajectory>,
+    /// Kept for trajectories of a periodic box.
+    images: Option<Images>,
     saved_at: Instant,
 }
 
@@ -175,11 +97,14 @@ impl Recording {
     /// Refuses before it changes anything, if a file is in the way.
     pub fn new(session: Session, files: Files) -> Result<Self> {
         let (now, until) = (session.simulation.time(), session.end());
-        let every = files
-            .every
-            .or(session.trajectories.first().map(|own| own.every))
-            .unwrap_or(until / FRAMES)
-            .max(f64::MIN_POSITIVE);
+        let per_decade = files.per_decade.or(session.trajectories.first().and_then(|own| own.per_decade));
+        if per_decade.is_some_and(|frames| !(1..=1000).contains(&frames)) {
+            return Err(Error::input("there can be from 1 to 1,000 frames for each factor of ten in time"));
+        }
+        let usual = per_decade
+            .map_or(until / FRAMES, |_| (0.1 * session.scene.flight_time()).clamp(until / MAX_FRAMES, until / FRAMES));
+        let every =
+            files.every.or(session.trajectories.first().map(|own| own.every)).unwrap_or(usual).max(f64::MIN_POSITIVE);
         if !files.trajectories.is_empty()
             && (until > MAX_FRAMES * every || files.every.is_some_and(|every| every <= 0.0))
         {
@@ -198,7 +123,7 @@ impl Recording {
                 return Err(Error::input(format!("{} would be written twice", path.display())));
             }
             match own {
-                Some(own) if own.every != every => {
+                Some(own) if (own.every, own.per_decade) != (every, per_decade) => {
                     return Err(Error::input("a trajectory that is continued keeps its time between frames"));
                 }
                 Some(own)
@@ -209,9 +134,7 @@ impl Recording {
                         .with_help("choose another name, or use `overwrite` to write them anew"));
                 }
                 None if path.exists() && !files.overwrite => return Err(Error::exists(path)),
-                _ => {
-                    parts.push(own.unwrap_or(Written { every, next: (now / every).ceil() as u64, bytes: 0, check: 0 }))
-                }
+                _ => parts.push(own.unwrap_or_else(|| Written::new(every, per_decade, now))),
             }
         }
         files.out.iter().try_for_each(|out| std::fs::create_dir_all(out).map_err(|error| Error::output(out, error)))?;
@@ -237,17 +160,24 @@ impl Recording {
             .zip(parts)
             .map(|(path, own)| Trajectory::open(path, own))
             .collect::<Result<_>>()?;
-        Ok(Self { session, files, trajectories, saved_at: Instant::now() })
+        let is_periodic = session.simulation.model().container.periodic_axes().count() > 0;
+        let counts = session.trajectories.first().map_or(Vec::new(), |own| own.images.clone());
+        let images = (is_periodic && !files.trajectories.is_empty()).then(|| Images::new(counts, now));
+        Ok(Self { session, files, trajectories, images, saved_at: Instant::now() })
     }
 
     /// Goes on for a moment of wall-clock time, and writes what is due. Returns whether the run has reached its end.
     pub async fn step(&mut self, report: impl FnMut(Event)) -> Result<bool> {
         let until = self.session.end();
         let next = self.trajectories.iter().map(|own| own.next_time(until)).fold(f64::INFINITY, f64::min);
+        let next = self.images.as_ref().map_or(next, |images| next.min(images.next));
         let is_there = self.session.step(next, report).await?;
         if is_there && next <= until {
             let Session { scene, simulation, .. } = &self.session;
-            with_frame(scene, simulation, &simulation.atoms().await?, |frame| {
+            let atoms = simulation.atoms().await?;
+            let images = &self.images.as_mut().map_or(Vec::new(), |own| own.look(scene, simulation, &atoms));
+            with_frame(scene, simulation, &atoms, |frame| {
+                let frame = &Frame { images, ..*frame };
                 let mut due = self.trajectories.iter_mut().filter(|own| own.next_time(until) == next);
                 due.try_for_each(|own| own.add(frame).map_err(|error| Error::output(&own.path, error)))
             })?;
@@ -264,6 +194,10 @@ impl Recording {
         let sync = |own: &mut Trajectory| own.sync().map_err(|error| Error::output(&own.path, error));
         if !self.trajectories.is_empty() {
             self.session.trajectories = self.trajectories.iter_mut().map(sync).collect::<Result<_>>()?;
+        }
+        if let (Some(images), Session { scene, simulation, trajectories, .. }) = (&mut self.images, &mut self.session) {
+            images.look(scene, simulation, &simulation.atoms().await?);
+            trajectories[0].images.clone_from(&images.counts);
         }
         self.session.save(&path).await?;
         self.saved_at = Instant::now();

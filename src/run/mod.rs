@@ -2,13 +2,15 @@
 
 mod checkpoint;
 mod files;
+mod images;
 mod session;
+mod trajectory;
 
 pub use checkpoint::Checkpoint;
 pub(crate) use checkpoint::Saving;
-pub(crate) use files::with_frame;
 pub use files::{Files, Recording};
 pub use session::{Session, Source};
+pub(crate) use trajectory::with_frame;
 
 pub use crate::analysis::Event;
 use crate::{Result, Scene, Simulation, Summary, analysis::Observer};

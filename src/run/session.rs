@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Checkpoint, Event, checkpoint::Saving, files::Written};
+use super::{Checkpoint, Event, checkpoint::Saving, trajectory::Written};
 use crate::{
     Engine, Error, Gpu, Overrides, Result, Scene, Simulation, Summary, analysis::Observer, simulation::Saved,
     units::Quantity,

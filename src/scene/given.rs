@@ -26,6 +26,8 @@ pub struct Given {
 pub(super) struct Sort<'a> {
     pub name: String,
     pub kind: Kind,
+    /// Whether its temperature is 1 if nothing gives one.
+    pub has_unit_defaults: bool,
     /// The `[[gas]]` that says more about it.
     pub table: Option<&'a Section<'a>>,
 }
@@ -88,14 +90,7 @@ impl AtomTable {
                 let label = species.map_or("", |&k| &self.labels[k as usize]);
                 let table =
                     named.get(&identity(label, units)).copied().or_else(|| tables.get(label.parse::<usize>().ok()?));
-                sorts.push(Sort::new(
-                    label,
-                    place,
-                    [mass.copied(), radius.copied()],
-                    self.overrules,
-                    (table, tables),
-                    units,
-                )?);
+                sorts.push(Sort::new(label, place, [mass.copied(), radius.copied()], self, (table, tables), units)?);
             }
             sorts[place].kind.count += 1;
             last = Some((key, place));
@@ -137,7 +132,7 @@ impl<'a> Sort<'a> {
         label: &str,
         place: usize,
         [mass, radius]: [Option<f64>; 2],
-        overrules: bool,
+        source: &AtomTable,
         (table, tables): (Option<&'a Section<'a>>, &'a [Section<'a>]),
         units: Units,
     ) -> Result<Self> {
@@ -176,16 +171,21 @@ impl<'a> Sort<'a> {
                 (Some(own), Some(field)) if !close(Some(own), set) && !field.is_from_option() => {
                     let message =
                         format!("the start has another {key}, {}: give it in one place", units.show(own, quantity));
-                    return if overrules { Ok(own) } else { Err(field.error(message)) };
+                    return if source.overrules { Ok(own) } else { Err(field.error(message)) };
                 }
                 _ => {}
             }
-            set.or(own).or(usual).ok_or_else(|| {
+            set.or(own).or(usual).or(source.has_unit_defaults.then_some([1.0, 0.5][k])).ok_or_else(|| {
                 Error::input(format!("the start gives no {key} for its atoms of \"{name}\""))
                     .with_help(format!("add a column `{key}`, or a [[gas]] with that `name` and a `{key}`"))
             })
         };
         let (mass, radius) = (property("mass", Mass, mass, 0)?, property("radius", Length, radius, 1)?);
-        Ok(Self { name, kind: Kind { mass, radius, species: place.min(MAX_SPECIES - 1), ..Kind::default() }, table })
+        Ok(Self {
+            name,
+            kind: Kind { mass, radius, species: place.min(MAX_SPECIES - 1), ..Kind::default() },
+            has_unit_defaults: source.has_unit_defaults,
+            table,
+        })
     }
 }

@@ -5,7 +5,7 @@ use std::io::Read;
 use super::{Scene, checked_count, document::Node, read, section};
 use crate::{
     Error, Result,
-    formats::{AtomTable, is_xyz},
+    formats::{AtomTable, check_not_foreign, is_start},
     model::Action,
     units::Quantity,
 };
@@ -55,22 +55,20 @@ pub fn built_in(name: &str) -> Result<&'static str> {
     })
 }
 
-/// The text of a built-in scene or of a scene file; or for an extended XYZ file, of a scene that starts from it.
+/// The text of a built-in scene or of a scene file; or for a file of atoms, of a scene that starts from it.
 pub fn text_of(name: &str) -> Result<String> {
     let path = std::path::Path::new(name);
+    check_not_foreign(path)?;
     match built_in(name) {
         Ok(text) => Ok(text.into()),
         Err(unknown) if !path.exists() && !name.contains(['.', '/', '\\']) => {
             let is_file = path.with_extension("toml").exists();
             Err(if is_file { unknown.with_help(format!("did you mean the file {name}.toml?")) } else { unknown })
         }
-        Err(_) if is_xyz(path) => Ok(format!(
+        Err(_) if is_start(path) => Ok(format!(
             "start = {}",
             toml::Value::from(path.file_name().unwrap_or_default().to_string_lossy().as_ref())
         )),
-        Err(_) if path.extension().is_some_and(|ending| ending == "dump" || ending == "lammpstrj") => {
-            Err(Error::input(format!("{name} is a LAMMPS dump, and a run starts only from extended XYZ or CSV")))
-        }
         Err(_) if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("csv")) => {
             Err(Error::input(format!("{name} has no box")).with_help("name it as `start` in a scene file that has one"))
         }
@@ -94,7 +92,7 @@ pub fn text_from(file: impl Read, name: &str) -> Result<String> {
 }
 
 impl Scene {
-    /// Reads a built-in scene by its name, or by its path a TOML file or an extended XYZ file to start from.
+    /// Reads a built-in scene by its name, or by its path a TOML file or a file of atoms to start from.
     pub fn load(name: &str, overrides: &Overrides) -> Result<Self> {
         Self::parse(&text_of(name)?, name, overrides)
     }

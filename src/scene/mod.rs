@@ -20,6 +20,7 @@ use glam::DVec3;
 use crate::{
     Error, Result,
     model::{Action, Container, Features, Kind, MAX_ATOMS, MAX_SPECIES, Model, Timed},
+    placement::{self, Crystal},
     theory,
     units::{Units, grouped},
 };
@@ -92,7 +93,7 @@ struct Gas {
     region: Option<Container>,
     /// A drift on top of the thermal motion.
     velocity: DVec3,
-    on_lattice: bool,
+    lattice: Option<Crystal>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -208,6 +209,20 @@ impl Scene {
         let is_added = |timed: &Timed| matches!(timed.action, Action::Add { .. });
         let awaits_gas = !self.gases.is_empty() && (self.model.atoms() == 0 || self.actions.iter().any(is_added));
         !awaits_gas && ((self.gas_atoms() == 0 && self.balls.len() < FEW_BALLS) || self.model.freedom() == 0)
+    }
+
+    /// The box of the same volume that the gas's crystal fits, if it is one gas alone in a periodic box that starts as one.
+    fn crystal_box(&self) -> Option<Container> {
+        let (container, [gas]) = (&self.model.container, &self.gases[..]) else { return None };
+        let is_alone = self.model.kinds.len() == 1
+            && gas.region.is_none()
+            && self.given.is_none()
+            && self.model.parts.obstacles.is_empty()
+            && self.model.parts.plates.is_empty();
+        let usual = (self.model.packing() > placement::freezing(container.dimensions))
+            .then(|| Crystal::names(container.dimensions)[0].1);
+        let crystal = gas.lattice.or(usual).filter(|_| is_alone && !container.has_walls() && self.gas_atoms() > 0)?;
+        Some(crystal.fitted(container, self.gas_atoms()))
     }
 
     /// Whether the rest speed is left to fall with the speeds of a gas that cools.

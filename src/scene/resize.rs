@@ -110,6 +110,9 @@ impl Scene {
             }
             scene.view.time_speed = self.view.time_speed.map(|speed| speed * side);
         }
+        if self.crystal_box().is_some_and(|own| own.size.abs_diff_eq(self.model.container.size, 1e-9 * own.size.x)) {
+            scene.model.container = scene.crystal_box().unwrap_or(scene.model.container);
+        }
         if scene.rest_speed_follows() {
             scene.model.parts.rest_speed = super::read::usual_rest_speed(&scene);
         }

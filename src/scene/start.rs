@@ -5,16 +5,15 @@ use rand::{SeedableRng, rngs::ChaCha8Rng};
 use super::{Scene, velocities};
 use crate::{
     Error, Result,
-    grid::{Barriers, Grid},
+    grid::{self, Barriers, Grid},
     model::{AXES, Atom, Container, Kind, Model, Start, ball_volume},
-    placement::{self, Batch, lattice},
+    placement::{self, Batch, Crystal, lattice},
     units::{Quantity::Length, Units, grouped, significant},
 };
 
 /// Balls may overlap each other or a wall by this fraction, which lets typed numbers mean "touching".
 const ROUNDING: f64 = 1e-6;
-/// The same for atoms from a file, which may have been rounded by the GPU engine.
-const GIVEN_ROUNDING: f64 = 1e-4;
+
 /// The longest box side, in diameters of the smallest atom, at which f64 still resolves a contact well.
 const MAX_SIDE: f64 = 1e9;
 
@@ -25,7 +24,12 @@ impl Scene {
         let mut atoms = self.placed_balls()?;
         let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
         match &self.given {
-            Some(given) => self.place_given(&given.atoms, &mut atoms)?,
+            Some(given) => {
+                atoms.extend(
+                    given.atoms.iter().map(|atom| Atom { position: self.model.container.wrap(atom.position), ..*atom }),
+                );
+                grid::check_clear(&self.model, &atoms, self.units)?
+            }
             None => self.place_gas(&mut atoms, &mut rng)?,
         }
         if self.given.as_ref().is_none_or(|given| !given.are_moving) {
@@ -114,71 +118,42 @@ impl Scene {
         }
     }
 
-    /// Adds atoms that were given one by one, if they are inside the box and clear of everything.
-    fn place_given(&self, given: &[Atom], atoms: &mut Vec<Atom>) -> Result<()> {
-        let (model, container, barriers) = (&self.model, &self.model.container, Barriers::new(&self.model));
-        for (id, atom) in given.iter().enumerate() {
-            let (position, radius) =
-                (container.wrap(atom.position), model.kind(atom).radius * (1.0 - 2.0 * GIVEN_ROUNDING));
-            let is_inside = |axis: usize| (radius..=container.size[axis] - radius).contains(&position[axis]);
-            let fault = if container.dimensions == 2 && (position.z != 0.0 || atom.velocity.z != 0.0) {
-                "has a z or a vz, and the scene is flat"
-            } else if !container.walled_axes().all(is_inside) {
-                "is outside the box, which spans 0 to its size, or in a wall"
-            } else if barriers.block(&model.parts, position, radius, 1e-3 * radius) {
-                "overlaps a partition, a paddle or an obstacle"
-            } else {
-                atoms.push(Atom { position, ..*atom });
-                continue;
-            };
-            let place = Vec::from_iter((0..3).map(|axis| self.units.show(atom.position[axis], Length))).join(", ");
-            return Err(Error::input(format!("atom {id} of the start {fault}: it is at {place} (atoms count from 0)")));
-        }
-        match Grid::new(model, atoms, 0.5).deepest_overlap() {
-            Some((depth, [a, b])) if depth > GIVEN_ROUNDING => Err(Error::input(format!(
-                "atoms {a} and {b} of the start overlap by {}% of their contact distance (they count from 0, balls first)",
-                significant(100.0 * depth, 2)
-            ))),
-            _ => Ok(()),
-        }
-    }
-
     /// Places the gases region by region.
     fn place_gas(&self, atoms: &mut Vec<Atom>, rng: &mut ChaCha8Rng) -> Result<()> {
-        let mut groups: Vec<(Container, bool, Vec<Batch>)> = Vec::new();
+        let mut groups: Vec<(Container, Option<Crystal>, Vec<Batch>)> = Vec::new();
         for (kind, (gas, Kind { count, .. })) in
             (self.balls.len() as u32..).zip(self.gas_kinds()).filter(|gas| gas.1.1.count > 0)
         {
             let region = gas.region.map_or(self.model.container, |region| region.within(&self.model.container));
             let batch = Batch { kind, count: *count, region };
-            match groups.iter_mut().find(|group| (group.0, group.1) == (region, gas.on_lattice)) {
+            match groups.iter_mut().find(|group| (group.0, group.1) == (region, gas.lattice)) {
                 Some(group) => group.2.push(batch),
-                None => groups.push((region, gas.on_lattice, vec![batch])),
+                None => groups.push((region, gas.lattice, vec![batch])),
             }
         }
-        groups.sort_by_key(|group| !group.1);
-        for (region, on_lattice, batches) in &groups {
+        groups.sort_by_key(|group| group.1.is_none());
+        for &(ref region, crystal, ref batches) in &groups {
+            let on_lattice = crystal.is_some();
             let volume = |batch: &Batch| {
                 batch.count as f64 * ball_volume(self.model.kinds[batch.kind as usize].radius, region.dimensions)
             };
             let count: usize = batches.iter().map(|batch| batch.count).sum();
             let packing = (batches.iter().map(volume).sum::<f64>() / region.volume()).max(self.model.packing());
-            let freezing = if region.dimensions == 3 { 0.492 } else { 0.7 };
-            let lattice_first = *on_lattice || packing > freezing;
+            let lattice_first = on_lattice || packing > placement::freezing(region.dimensions);
             let placed = packing < 1.0
-                && ((lattice_first && self.place_on_lattice(atoms, batches, rng))
+                && ((lattice_first && self.place_on_lattice(atoms, batches, crystal, rng))
                     || (!on_lattice && placement::at_random(&self.model, atoms, batches, rng))
-                    || (!lattice_first && self.place_on_lattice(atoms, batches, rng)));
+                    || (!lattice_first && self.place_on_lattice(atoms, batches, crystal, rng)));
             if !placed {
                 let (count, packing) = (grouped(count as u64), significant(packing, 3));
                 let place = if region == &self.model.container { "this box" } else { "their region" };
-                let how = if *on_lattice { " on a lattice" } else { "" };
+                let how = if on_lattice { " on a lattice" } else { "" };
                 let message = format!(
-                    "a packing of {packing} cannot be reached: {count} atoms do not fit in {place}{how} without overlap"
+                    "a packing of {packing} cannot be reached: no way was found to put {count} atoms in {place}{how} without overlap"
                 );
                 return Err(Error::input(message).with_help(
-                    "a gas reaches 0.45 in any box more than a few diameters wide; up to 0.74 needs 4k³ equal spheres \
-                     (32, 108, 256, 500, …) in a periodic cube",
+                    "spheres in disorder jam near 0.64 and disks near 0.84, and sooner between walls; \
+                     a crystal of equal spheres in a periodic box reaches 0.74",
                 ));
             }
         }
@@ -186,9 +161,15 @@ impl Scene {
     }
 
     /// Fails if no lattice fits, or if it runs into anything that is already there.
-    fn place_on_lattice(&self, atoms: &mut Vec<Atom>, batches: &[Batch], rng: &mut ChaCha8Rng) -> bool {
+    fn place_on_lattice(
+        &self,
+        atoms: &mut Vec<Atom>,
+        batches: &[Batch],
+        crystal: Option<Crystal>,
+        rng: &mut ChaCha8Rng,
+    ) -> bool {
         let (model, before) = (&self.model, atoms.len());
-        let Some(sites) = lattice::place(model, batches, rng) else { return false };
+        let Some(sites) = lattice::place(model, batches, crystal, rng) else { return false };
         let barriers = Barriers::new(model);
         let blocked =
             sites.iter().any(|atom| barriers.block(&model.parts, atom.position, model.kind(atom).radius, 0.0));

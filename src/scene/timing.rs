@@ -64,7 +64,7 @@ impl Scene {
         Departure {
             speeds: gases().any(|(gas, _)| gas.speeds == Speeds::Equal) || (is_placed && fall > 0.02 * kt),
             structure: is_placed && self.relaxation().is_dense(),
-            lattice: gases().any(|(gas, _)| gas.on_lattice),
+            lattice: gases().any(|(gas, _)| gas.lattice.is_some()),
             profile: is_placed && (is_uneven || self.regions().any(|region| region.is_some()) || self.drifts()),
             species: temperatures.map(|own| off(own * self.units.boltzmann())).fold(0.0, f64::max),
             walls: if is_placed { walls.max(0.3 * (fall / kt).min(1.0)) } else { 0.0 },

@@ -114,7 +114,7 @@ impl Writer<'_> {
 
     fn atoms(&mut self) {
         let scene = self.scene;
-        let lattice = if scene.model.container.dimensions == 3 { "fcc" } else { "hexagonal" };
+        let lattices = crate::placement::Crystal::names(scene.model.container.dimensions);
         for (gas, kind) in scene.gas_kinds() {
             self.table("[[gas]]");
             self.key("name", quoted(&gas.name));
@@ -135,8 +135,8 @@ impl Writer<'_> {
             if gas.velocity != DVec3::ZERO {
                 self.vector("velocity", gas.velocity);
             }
-            if gas.on_lattice {
-                self.key("lattice", quoted(lattice));
+            if let Some((name, _)) = lattices.iter().find(|own| Some(own.1) == gas.lattice) {
+                self.key("lattice", quoted(name));
             }
             self.region(gas.region);
         }

@@ -237,6 +237,28 @@ impl Simulation {
         self.change(None, std::slice::from_ref(action)).await
     }
 
+    /// Gives the atoms other positions and velocities, in the order of [`atoms`](Self::atoms), and books that as work.
+    /// If they overlap or lie outside the box, nothing changes.
+    pub async fn set_atoms(&mut self, positions: &[glam::DVec3], velocities: &[glam::DVec3]) -> Result<()> {
+        let (model, mut atoms) = (self.model(), self.atoms().await?);
+        if [positions.len(), velocities.len()] != [atoms.len(); 2] {
+            return Err(crate::Error::input(format!(
+                "there must be a position and a velocity for each of the {} atoms",
+                atoms.len()
+            )));
+        }
+        for (atom, (&position, &velocity)) in atoms.iter_mut().zip(positions.iter().zip(velocities)) {
+            (atom.position, atom.velocity) = (model.container.wrap(position), velocity);
+        }
+        crate::grid::check_clear(model, &atoms, crate::units::Units::Reduced)?;
+        self.end_segment().await?;
+        let mut held = self.take_atoms().await?;
+        self.world.replace(&mut held, atoms);
+        self.restart_engine(&held).await?;
+        self.plan_kicks(self.model().kinetic_energy(&held));
+        Ok(())
+    }
+
     /// The totals, the energy and the speeds, now. The GPU engine reduces them on the device.
     pub async fn read(&mut self) -> Result<Reading> {
         self.check_whole()?;

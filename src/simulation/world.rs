@@ -99,6 +99,18 @@ impl World {
         outcome
     }
 
+    /// Puts other atoms in the place of these, and books the difference as work.
+    pub fn replace(&mut self, atoms: &mut Vec<Atom>, others: Vec<Atom>) {
+        let replace = |world: &mut Self, atoms: &mut Vec<Atom>| {
+            if atoms.iter().zip(&others).any(|(old, new)| old.position != new.position) {
+                world.inner.on_edge.clear();
+                grid::bind_placed(&world.model, &others, 0, &mut world.inner.on_edge);
+            }
+            *atoms = others;
+        };
+        self.ledger.work += self.gain(atoms, replace).1;
+    }
+
     /// Applies an action, and books it.
     pub fn apply(&mut self, atoms: &mut Vec<Atom>, action: &Action) -> Result<()> {
         let mut bulk = self.bulk(atoms);

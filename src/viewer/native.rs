@@ -21,7 +21,10 @@ struct Desktop;
 
 impl Host for Desktop {
     fn choose_scene(&self, folder: &Path) -> Option<PathBuf> {
-        rfd::FileDialog::new().set_directory(folder).add_filter("Scenes", &["toml", "xyz", "extxyz"]).pick_file()
+        rfd::FileDialog::new()
+            .set_directory(folder)
+            .add_filter("Scenes", &[&["toml"][..], &crate::formats::STARTS].concat())
+            .pick_file()
     }
 
     fn save(&self, suggested: &Path, bytes: &[u8]) -> Result<Option<String>> {

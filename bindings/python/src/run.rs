@@ -25,6 +25,7 @@ pub struct Writing {
     out: Option<PathBuf>,
     trajectories: Vec<PathBuf>,
     every: Option<String>,
+    per_decade: Option<u32>,
     overwrite: bool,
     /// The path that the scene was named by, if it was.
     path: Option<PathBuf>,
@@ -79,6 +80,7 @@ pub fn run<'py>(
         out: writing.out,
         trajectories: writing.trajectories,
         every: writing.every.map(time).transpose()?,
+        per_decade: writing.per_decade,
         checkpoint_every: None,
         overwrite: writing.overwrite,
         resumed_from: writing.path.filter(|_| matches!(source, Source::Checkpoint(_))),

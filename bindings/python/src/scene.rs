@@ -39,9 +39,11 @@ type Arrays<'py> = (
     Vec<String>,
 );
 
+pub fn vectors(array: PyReadonlyArray2<f64>) -> PyResult<Vec<DVec3>> {
+    Ok(array.as_slice()?.chunks_exact(3).map(DVec3::from_slice).collect())
+}
+
 fn table((positions, velocities, masses, radii, species, labels): Arrays) -> PyResult<AtomTable> {
-    let vectors =
-        |array: PyReadonlyArray2<f64>| PyResult::Ok(array.as_slice()?.chunks_exact(3).map(DVec3::from_slice).collect());
     let (positions, velocities) = (vectors(positions)?, vectors(velocities)?);
     Ok(AtomTable {
         positions,

@@ -6,11 +6,12 @@ use gasbox::{
     Error, Gpu, Scene, formats,
     model::{Atom, Chamber, Group, Reading},
     palette,
+    run::{Checkpoint, Source},
     show::{Film, Framing, Look},
     units::Quantity,
 };
 use glam::{DVec3, UVec2};
-use numpy::{PyArray1, PyArray2, PyArrayMethods};
+use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray2};
 use pyo3::prelude::*;
 
 use crate::{STRETCH, raise, scene::Start, until_done, wait};
@@ -24,6 +25,14 @@ pub struct Simulation {
 }
 
 impl Simulation {
+    fn of(py: Python, source: Source, engine: gasbox::Engine) -> PyResult<Self> {
+        wait(py, async || {
+            let gpu = source.open_gpu(engine).await?;
+            let (scene, mut simulation) = source.simulation(engine, gpu.as_ref()).await?;
+            Ok(Self { scene, start: simulation.read().await?, inner: Mutex::new(simulation) })
+        })
+    }
+
     fn lock(&self) -> MutexGuard<'_, gasbox::Simulation> {
         self.inner.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -52,12 +61,7 @@ impl Simulation {
 impl Simulation {
     #[new]
     fn new(py: Python, start: Start, engine: &str) -> PyResult<Self> {
-        let (source, engine) = (start.source(py)?, crate::engine(engine)?);
-        wait(py, async || {
-            let gpu = source.open_gpu(engine).await?;
-            let (scene, mut simulation) = source.simulation(engine, gpu.as_ref()).await?;
-            Ok(Self { scene, start: simulation.read().await?, inner: Mutex::new(simulation) })
-        })
+        Self::of(py, start.source(py)?, crate::engine(engine)?)
     }
 
     fn advance(&self, py: Python, time: &str, is_relative: bool) -> PyResult<()> {
@@ -94,6 +98,29 @@ impl Simulation {
 
     fn velocities<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray2<f64>>> {
         self.vectors(py, |atom| atom.velocity)
+    }
+
+    /// Each has three columns.
+    fn set_atoms(
+        &self,
+        py: Python,
+        positions: PyReadonlyArray2<f64>,
+        velocities: PyReadonlyArray2<f64>,
+    ) -> PyResult<()> {
+        let (positions, velocities) = (crate::scene::vectors(positions)?, crate::scene::vectors(velocities)?);
+        self.with(py, async |simulation| simulation.set_atoms(&positions, &velocities).await)
+    }
+
+    /// A checkpoint.
+    fn to_bytes(&self, py: Python) -> PyResult<Vec<u8>> {
+        self.with(py, async |simulation| Checkpoint::bytes_of(&self.scene, simulation, &self.start).await)
+    }
+
+    #[staticmethod]
+    fn from_bytes(py: Python, bytes: &[u8]) -> PyResult<Self> {
+        let checkpoint = Checkpoint::from_reader(bytes).map_err(raise)?;
+        let start = checkpoint.start().clone();
+        Ok(Self { start, ..Self::of(py, Source::Checkpoint(Box::new(checkpoint)), gasbox::Engine::Auto)? })
     }
 
     fn ids<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<u32>>> {
@@ -134,6 +161,8 @@ impl Simulation {
                 "time": now.time,
                 "atoms": now.atoms,
                 "box": now.container.size.to_array()[axes.clone()],
+                "origin": now.container.origin.to_array()[axes.clone()],
+                "periodic": now.container.periodic[axes.clone()],
                 "temperature": of_gas(now.thermal_energy() / self.scene.units.boltzmann()),
                 "species": Vec::from_iter(now.species.iter().enumerate().map(species)),
                 "chambers": Vec::from_iter(now.chambers.iter().map(chamber)),

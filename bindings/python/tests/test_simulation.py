@@ -1,5 +1,6 @@
 """A `Simulation` advanced by hand; threads; and Ctrl-C."""
 
+import pickle
 import io
 import signal
 import subprocess
@@ -123,3 +124,19 @@ def test_the_scenes_and_adapters_are_listed():
     assert "Maxwell" in gasbox.scenes()["helium"] and gasbox.adapters()
     with pytest.raises(ValueError, match="no such"):
         gasbox.choose_adapter("no such")
+
+
+@pytest.mark.parametrize("engine", ["cpu", "gpu"])
+def test_it_takes_new_atoms_and_goes_on_the_same_after_a_pickle(engine):
+    gas = gasbox.Simulation("fluid", engine=engine, set={"gas.0.well_depth": 1}).advance(0.2)
+    with pytest.raises(ValueError, match="read-only"):
+        gas.velocities[0] = 0
+    with pytest.raises(ValueError, match="overlap"):
+        gas.positions = np.zeros_like(gas.positions)
+    before = gas.read()["kinetic_energy"]
+    gas.velocities = 2 * gas.velocities
+    assert gas.read()["ledger"]["work"] == pytest.approx(3 * before)
+    gas.positions = gas.positions + 0.3 * gas.box
+    copy = pickle.loads(pickle.dumps(gas))
+    assert (copy.advance(0.4).positions == gas.advance(0.4).positions).all() and copy.read() == gas.read()
+    assert abs(gas.read()["energy_drift"]) < 1e-5

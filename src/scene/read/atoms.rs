@@ -4,6 +4,7 @@ use crate::{
     Result,
     gases::{GASES, known_gas},
     model::{Container, Kind, MAX_SPECIES},
+    placement::Crystal,
     scene::{
         Ball, Gas, Speeds, checked_count,
         given::Sort,
@@ -85,6 +86,7 @@ pub(super) fn given_gas(sort: &Sort, is_moving: bool, container: &Container) -> 
     let gas = match sort.table {
         Some(table) => gas(table, 0, container, is_moving.then_some(0.0))?,
         None if is_moving => Gas::default(),
+        None if sort.has_unit_defaults => Gas { temperature: 1.0, ..Gas::default() },
         None => {
             let message = format!("the start gives no velocities for its atoms of \"{}\"", sort.name);
             return Err(
@@ -93,13 +95,14 @@ pub(super) fn given_gas(sort: &Sort, is_moving: bool, container: &Container) -> 
         }
     };
     let velocity = if is_moving { glam::DVec3::ZERO } else { gas.velocity };
-    Ok(Gas { name: sort.name.clone(), velocity, on_lattice: false, ..gas })
+    Ok(Gas { name: sort.name.clone(), velocity, lattice: None, ..gas })
 }
 
 /// With a `temperature`, the table needs none.
 pub(super) fn gas(table: &Section, index: usize, container: &Container, temperature: Option<f64>) -> Result<Gas> {
     let name = table.optional("name", Field::text)?;
-    let lattice = if container.dimensions == 3 { "fcc" } else { "hexagonal" };
+    let lattices = Crystal::names(container.dimensions).iter().map(|&(name, own)| (name, Some(own)));
+    let lattices = Vec::from_iter(lattices.chain([("none", None)]));
     let speeds =
         table.optional("speeds", |field| field.choice(&[("maxwell", Speeds::Maxwell), ("equal", Speeds::Equal)]))?;
     Ok(Gas {
@@ -115,9 +118,7 @@ pub(super) fn gas(table: &Section, index: usize, container: &Container, temperat
             if inside { Ok(region) } else { Err(field.error("this reaches outside the box")) }
         })?,
         velocity: table.optional("velocity", |field| field.vector(Speed, container.dimensions))?.unwrap_or_default(),
-        on_lattice: table
-            .optional("lattice", |field| field.choice(&[(lattice, true), ("none", false)]))?
-            .unwrap_or(false),
+        lattice: table.optional("lattice", |field| field.choice(&lattices))?.flatten(),
     })
 }
 

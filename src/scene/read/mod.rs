@@ -22,7 +22,7 @@ use super::{
 };
 use crate::{
     Result,
-    formats::{AtomTable, is_xyz},
+    formats::{AtomTable, is_start},
     model::{Action, MAX_KINDS, MAX_SPECIES, MAX_TRAILS, Model},
     units::{FileUnits, Quantity::*, Units},
 };
@@ -128,6 +128,9 @@ pub fn scene(document: &Node, name: &str, atoms: Option<AtomTable>) -> Result<Sc
         }
         scene.model.parts.thermostat = Some(thermostat(table.need("temperature")?, &table)?);
     }
+    if box_table.get("size").is_none_or(|size| !size.is_from_option() && box_table.get("packing").is_some()) {
+        scene.model.container = scene.crystal_box().unwrap_or(scene.model.container);
+    }
     scene.take_given_temperatures();
     scene.actions = actions::read(&root, &scene)?;
     let rest_speed = collisions.optional("rest_speed", |field| field.positive(Speed))?;
@@ -152,8 +155,8 @@ pub fn scene(document: &Node, name: &str, atoms: Option<AtomTable>) -> Result<Sc
 
 /// A unit of speed by its symbol, or ASE's, which has none.
 fn speed_unit(field: Field, root: &Section) -> Result<f64> {
-    if !root.optional("start", Field::text)?.is_some_and(|path| is_xyz(path.as_ref())) {
-        return Err(field.error("this has no effect unless `start` is an XYZ file"));
+    if !root.optional("start", Field::text)?.is_some_and(|path| is_start(path.as_ref())) {
+        return Err(field.error("this has no effect unless `start` is a file that another program wrote, such as XYZ"));
     }
     match field.text()?.trim() {
         name if name.eq_ignore_ascii_case("ase") => Ok(FileUnits::of(Units::Si).speed),

@@ -70,6 +70,7 @@ class Writing:
     out: Path | None = None
     trajectories: Sequence[Path] = ()
     every: str | None = None
+    per_decade: int | None = None
     overwrite: bool = False
     path: Path | None = None
 
@@ -106,6 +107,7 @@ def run(
     out: Path | None = None,
     trajectory: Path | Sequence[Path] = (),
     every: Quantity | None = None,
+    per_decade: int | None = None,
     overwrite: bool = False,
     **changes: Unpack[Changes],
 ) -> Result:
@@ -115,9 +117,9 @@ def run(
     """
     path = scene if isinstance(scene, str | os.PathLike) else None
     frames = [trajectory] if isinstance(trajectory, str | os.PathLike) else list(trajectory)
-    if every is not None and not frames:
-        raise ValueError("every goes with a trajectory")
-    writing = Writing(out, frames, None if every is None else option(every), overwrite, path)
+    if (every is not None or per_decade is not None) and not frames:
+        raise ValueError("per_decade or every goes with a trajectory")
+    writing = Writing(out, frames, None if every is None else option(every), per_decade, overwrite, path)
     return measured(start(scene, changes), engine, writing)
 
 

@@ -3,16 +3,24 @@
 from __future__ import annotations
 
 import json
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._scene import Changes, Engine, Quantity, Source, option, start, toml
+from ._scene import Changes, Engine, Quantity, Source, option, start, toml, vectors
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+Item = TypeVar("Item", bound=np.generic)
+
+
+def frozen(copy: NDArray[Item]) -> NDArray[Item]:
+    """Writing into a copy would change nothing in the gas, so it is refused."""
+    copy.flags.writeable = False
+    return copy
 
 
 class Simulation:
@@ -42,35 +50,48 @@ class Simulation:
 
     @property
     def positions(self) -> NDArray[np.float64]:
-        """A copy, with one row for each atom and one column for each axis. Balls come first."""
-        return self._core.positions()
+        """One row for each atom and one column for each axis. Balls come first. Assign a whole array to change it."""
+        return frozen(self._core.positions())
+
+    @positions.setter
+    def positions(self, values: ArrayLike) -> None:
+        self._core.set_atoms(vectors("positions", values), vectors("velocities", self.velocities))
 
     @property
     def velocities(self) -> NDArray[np.float64]:
-        return self._core.velocities()
+        return frozen(self._core.velocities())
+
+    @velocities.setter
+    def velocities(self, values: ArrayLike) -> None:
+        self._core.set_atoms(vectors("positions", self.positions), vectors("velocities", values))
+
+    @property
+    def box(self) -> NDArray[np.float64]:
+        """Its sides, now."""
+        return frozen(np.array(self.read()["box"], dtype=np.float64))
 
     @property
     def ids(self) -> NDArray[np.uint32]:
         """Each row's atom. An atom keeps its id when others are removed."""
-        return self._core.ids()
+        return frozen(self._core.ids())
 
     @property
     def rotational_energies(self) -> NDArray[np.float64]:
         """Each atom's, which is 0 unless it is a molecule that rotates."""
-        return self._core.rotational_energies()
+        return frozen(self._core.rotational_energies())
 
     @property
     def bound_pairs(self) -> NDArray[np.uint32]:
         """The two rows of `positions`, for each pair that is within its well."""
-        return self._core.bound_pairs().reshape(-1, 2)
+        return frozen(self._core.bound_pairs().reshape(-1, 2))
 
     @property
     def masses(self) -> NDArray[np.float64]:
-        return self._core.sizes()[:, 0]
+        return frozen(self._core.sizes()[:, 0])
 
     @property
     def radii(self) -> NDArray[np.float64]:
-        return self._core.sizes()[:, 1]
+        return frozen(self._core.sizes()[:, 1])
 
     def read(self) -> dict[str, Any]:
         """The present temperature, energies, momentum and counts, under the keys that a summary has for them."""
@@ -84,6 +105,12 @@ class Simulation:
         if theme not in ("dark", "light"):
             raise ValueError('the theme is "dark" or "light"')
         return self._core.picture(*size, histogram, theme == "light")
+
+    def __getstate__(self) -> bytes:
+        return self._core.to_bytes()
+
+    def __setstate__(self, state: bytes) -> None:
+        self._core = _core.Simulation.from_bytes(state)
 
     def _repr_png_(self) -> bytes | None:
         return self.picture() if _core.adapters() else None
