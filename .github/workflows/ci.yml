@@ -14,7 +14,7 @@ jobs:
   linux:
     # Debian's Chromium brings SwiftShader, and Ubuntu has it only as a snap.
     runs-on: ubuntu-latest
-    container: rust:1.95-bookworm
+    container: rust:1.100-bookworm
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
@@ -36,7 +36,7 @@ jobs:
     steps:
       - run: git config --global core.autocrlf false
       - uses: actions/checkout@v4
-      - run: rustup default 1.95
+      - run: rustup default 1.100
       - run: ${{ matrix.ffmpeg }}
       - run: cargo test --locked --no-run
       - run: target/debug/gasbox check
@@ -54,14 +54,14 @@ jobs:
         shell: bash
     steps:
       - uses: actions/checkout@v4
-      - run: rustup default 1.95
+      - run: rustup default 1.100
       - run: cargo install --locked --path . --root installed
       - run: mkdir dist && cp LICENSE README.md installed/bin && tar -czf "dist/gasbox-$RUNNER_OS-$RUNNER_ARCH.tar.gz" -C installed/bin .
       - uses: PyO3/maturin-action@v1
         with:
           args: --locked --release --out dist --target-dir target/wheel
           manylinux: auto
-          rust-toolchain: "1.95"
+          rust-toolchain: "1.100"
       - uses: actions/upload-artifact@v4
         with: { name: "${{ matrix.os }}", path: dist }
 
@@ -70,7 +70,7 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
-      - run: rustup default 1.95
+      - run: rustup default 1.100
       - run: scripts/web --build && tar -czf gasbox-page.tar.gz -C target/site .
       - uses: actions/upload-artifact@v4
         with: { name: page, path: gasbox-page.tar.gz }

@@ -4,7 +4,7 @@
 use serde::{Deserializer, Serialize, Serializer, de, ser};
 
 pub fn serialize<T: Serialize, S: Serializer>(records: &[T], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_bytes(&postcard::to_allocvec(records).map_err(ser::Error::custom)?)
+    serializer.serialize_bytes(&postcard::to_vec(records).map_err(ser::Error::custom)?)
 }
 
 pub fn deserialize<'de, T: de::DeserializeOwned, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<T>, D::Error> {

@@ -23,7 +23,7 @@ fn host_memory() -> Option<(u64, &'static str)> {
     if cfg!(target_family = "wasm") {
         return Some((3 << 30, "a page may have"));
     }
-    let (mut system, id) = (System::new(), sysinfo::get_current_pid().ok()?);
+    let (mut system, id) = (System::new().ok()?, sysinfo::get_current_pid().ok()?);
     system.refresh_memory();
     system.refresh_processes_specifics(
         ProcessesToUpdate::Some(&[id]),

@@ -92,7 +92,7 @@ impl Simulation {
             engine: self.engine(),
             tally,
             exact_version: EXACT_STATE.into(),
-            exact: postcard::to_allocvec(&(&self.plan, exact)).map_err(|error| Error::input(error.to_string()))?,
+            exact: postcard::to_vec(&(&self.plan, exact)).map_err(|error| Error::input(error.to_string()))?,
         })
     }
 

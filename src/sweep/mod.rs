@@ -28,7 +28,7 @@ pub struct Job {
 impl Job {
     /// Changes with anything that could change the run's result.
     pub(crate) fn fingerprint(&self, engine: Engine) -> String {
-        let stored = postcard::to_allocvec(&(self, engine)).unwrap_or_default();
+        let stored = postcard::to_vec(&(self, engine)).unwrap_or_default();
         format!("r{:08x}{:08x}", crc32fast::hash(&stored[..stored.len() / 2]), crc32fast::hash(&stored))
     }
 }
