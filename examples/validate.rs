@@ -182,6 +182,45 @@ fn real_gases() -> Vec<Case> {
     cases
 }
 
+fn dense_matter() -> Vec<Case> {
+    let mut cases = Vec::new();
+    for (packing, viscosity, conductivity) in [(0.1, 0.2231, 0.9517), (0.25, 0.5130, 2.2033)] {
+        let enskog = |name, words, own: f64| value(name, named(words, 1.0), [own, 0.03 * own], "Enskog's theory");
+        let values = [
+            enskog(format!("Viscosity, φ = {packing}, N = 500"), "viscosity", viscosity),
+            enskog("Its thermal conductivity".into(), "conductivity", conductivity),
+        ];
+        let set = format!("box.packing={packing};run.measure=['viscosity','conductivity']");
+        cases.push(case("fluid", &set, Some(2.5e7), values));
+    }
+    let limit = value(
+        "S(k → 0), φ = 0.45, N = 2,000",
+        named("at_zero", 1.0),
+        [0.0281, 0.0005],
+        "The compressibility, from Z above",
+    );
+    cases.push(case("fluid", "box.packing=0.45;gas.0.count=2000;run.measure=structure_factor", Some(2e7), [limit]));
+    let polydisperse = value(
+        "Z of uniform diameters with a spread of 30%, φ = 0.3",
+        z(),
+        [3.5738, 0.011],
+        "BMCSL, which is about 0.3% low",
+    );
+    let set = "gas.0.count=2048;gas.0.polydispersity=0.3;gas.0.size_distribution=uniform";
+    cases.push(case("fluid", set, Some(5e6), [polydisperse]));
+    let jam = [
+        value(
+            "`jamming`: the packing of 1,000 spheres",
+            named("packing", 1.0),
+            [0.6425, 0.0075],
+            "Random close packing",
+        ),
+        value("The contacts of each that is held", named("contacts", 1.0), [6.0, 0.1], "Maxwell's count"),
+    ];
+    cases.push(case("jamming", "gas.0.count=1000", None, jam));
+    cases
+}
+
 fn others() -> Vec<Case> {
     let exact = |value: f64| [value, 3e-6 * value.abs().max(1.0)];
     let velocity =
@@ -405,7 +444,7 @@ fn shown([value, error]: [f64; 2]) -> String {
 
 fn main() -> Result<ExitCode> {
     let (gpu, mut rows, mut faults) = (pollster::block_on(Gpu::open())?, String::new(), 0);
-    for case in fluids().into_iter().chain(real_gases()).chain(others()) {
+    for case in fluids().into_iter().chain(real_gases()).chain(dense_matter()).chain(others()) {
         let runs = [run(&case, Engine::Cpu, &gpu)?, run(&case, Engine::Gpu, &gpu)?];
         for Value { name, take, reference, source } in &case.values {
             let [cpu, gpu] = runs.each_ref().map(|run| {

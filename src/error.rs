@@ -21,6 +21,10 @@ pub enum Error {
     ))]
     Jammed,
 
+    /// Growing atoms have jammed, at this packing.
+    #[error("the atoms have jammed at a packing of {0}, and can grow no further")]
+    Grown(String),
+
     /// A wall presses on atoms that have no room left.
     #[error("a moving wall or paddle has driven the atoms into a jam, and cannot go on")]
     #[diagnostic(help("stop it sooner, with an action or, for a wall, with `to`"))]

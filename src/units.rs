@@ -81,6 +81,16 @@ pub enum Quantity {
     Density,
     /// In 1/m².
     AreaDensity,
+    /// In 1/m.
+    Wavenumber,
+    /// In Pa s.
+    Viscosity,
+    /// Viscosity in 2D, in N s/m.
+    FlatViscosity,
+    /// Of heat, in W/(m K).
+    Conductivity,
+    /// The same in 2D, in W/K.
+    FlatConductivity,
     /// It has no unit.
     Number,
 }
@@ -186,6 +196,11 @@ impl Quantity {
             Self::Volume => ("a volume", "m³", "no unit"),
             Self::Density => ("a density", "/m³", "no unit"),
             Self::AreaDensity => ("a density", "/m²", "no unit"),
+            Self::Wavenumber => ("a wavenumber", "1/m", "no unit"),
+            Self::Viscosity => ("a viscosity", "Pa s", "no unit"),
+            Self::FlatViscosity => ("a viscosity", "N s/m", "no unit"),
+            Self::Conductivity => ("a conductivity", "W/m/K", "no unit"),
+            Self::FlatConductivity => ("a conductivity", "W/K", "no unit"),
             Self::Number => ("a plain number", "", "no unit"),
         }
     }
@@ -302,8 +317,12 @@ impl Units {
             let (size, length) = self.scale(side, Length);
             return (size.powi(power.1), symbol.replace('m', &length));
         }
-        let prefixed =
-            matches!(quantity, Length | Pressure | Tension | Force) || (quantity == Time && value.abs() < 1.0);
+        if quantity == Wavenumber {
+            let (size, length) = self.scale(10.0 / value.abs(), Length);
+            return (1.0 / size, format!("1/{length}"));
+        }
+        let prefixed = matches!(quantity, Length | Pressure | Tension | Force | Viscosity | Conductivity)
+            || (quantity == Time && value.abs() < 1.0);
         let power = 3 * ((value.abs() * 1.00005).log10() / 3.0).floor().clamp(-99.0, 99.0) as i32;
         match PREFIXES.iter().find(|prefix| prefixed && prefix.1 == power) {
             Some((prefix, _)) => (10f64.powi(power), format!("{prefix}{symbol}")),

@@ -5,7 +5,7 @@ use gasbox::{Engine, Scene, analysis::Figure};
 use crate::rig::*;
 
 /// Scenes that take minutes on a software adapter. The quick tests run them on the CPU engine, the long ones on both.
-pub const SLOW: [&str; 17] = [
+pub const SLOW: [&str; 18] = [
     "piston",
     "isotherm",
     "carnot",
@@ -23,6 +23,7 @@ pub const SLOW: [&str; 17] = [
     "charles",
     "gay-lussac",
     "sound",
+    "glass",
 ];
 
 #[track_caller]
@@ -32,6 +33,19 @@ pub fn follows_theory(scene: &Scene, engine: Engine) {
     // Heats and works have no theory, and nor has a gas that was nudged.
     let has_none = |figure: &&Figure| figure.theory == Err("") || figure.key == "reversal_share_1";
     assert!(!run.figures.is_empty());
+    // What these lessons claim has no closed form.
+    for (key, range) in [
+        ("caging_share", 0.8..1.0),
+        ("jamming_packing", 0.635..0.65),
+        ("order_first", 0.0..0.6),
+        ("order_last", 0.6..1.0),
+    ] {
+        assert!(
+            run.figures.iter().all(|own| own.key != key || range.contains(&own.value.unwrap())),
+            "{:?}",
+            run.figures
+        );
+    }
     for figure in run.figures.iter().filter(|figure| !has_none(figure)) {
         let (value, theory) =
             (figure.value.unwrap(), figure.theory.unwrap_or_else(|why| panic!("{}: {why}", scene.title)));

@@ -5,24 +5,24 @@ use pollster::block_on;
 
 use crate::rig::*;
 
-fn value<'a>(run: &'a Summary, name: &str) -> &'a Figure {
+pub fn value<'a>(run: &'a Summary, name: &str) -> &'a Figure {
     &run.measurements.iter().find(|own| own.1.name == name).expect(name).1
 }
 
-fn column<'a>(run: &'a Summary, name: &str) -> &'a Column {
+pub fn column<'a>(run: &'a Summary, name: &str) -> &'a Column {
     run.curves.iter().flat_map(|table| &table.columns).find(|column| column.name == name).expect(name)
 }
 
 /// Within four errors and `allowance` of what is expected, and precise to `precision`.
 #[track_caller]
-fn assert_value(figure: &Figure, expected: f64, allowance: f64, precision: f64) {
+pub fn assert_value(figure: &Figure, expected: f64, allowance: f64, precision: f64) {
     let (value, error) = (figure.value.unwrap(), figure.error.unwrap());
     assert!(error < precision && (value - expected).abs() < 4.0 * error + allowance, "{figure:?} is not {expected}");
 }
 
 /// Among a hundred points with errors from 16 blocks, one is 5.5 errors off in about one run of 200.
 #[track_caller]
-fn assert_follows(column: &Column, allowance: f64) {
+pub fn assert_follows(column: &Column, allowance: f64) {
     for ((value, error), theory) in column.values.iter().zip(&column.errors).zip(&column.theory) {
         assert!(
             (value - theory).abs() <= 5.5 * error + allowance * theory,

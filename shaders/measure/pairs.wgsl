@@ -18,7 +18,7 @@ fn pairs(thread: Thread) {
     let probe = order.probe;
     let centers = (setup.atoms + probe.stride - 1u) / probe.stride;
     for (var i = atom_index(thread); i < min(group_end(thread), centers); i += TELLERS) {
-        let center = moved[i * probe.stride];
+        let center = moved[i];
         if all((center.position >= probe.low) & (center.position <= probe.high)) {
             // The cells hold the atoms' homes, in the frame that falls.
             let time = f32(order.tick) * control.tick_time;

@@ -9,7 +9,7 @@ struct Sprite { position: vec3<f32>, style: u32 }
 fn snapshot(thread: Thread) {
     if atom_index(thread) >= setup.atoms { return; }
     let atom = atom_now(atom_index(thread));
-    moved[atom.id] = atom;
+    if atom.id % order.probe.stride == 0u { moved[atom.id / order.probe.stride] = atom; }
 }
 
 @compute @workgroup_size(GROUP)

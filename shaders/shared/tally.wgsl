@@ -115,15 +115,23 @@ fn book_edge_event(after: Leg, kind: Kind) -> f32 {
     return -sign(pair.depth) * pair.edge / pair.contact;
 }
 
+// Books the momentum and the energy that an atom carries along a leg, up to `tick`.
+fn book_flight(leg: Leg, tick: u32, mass: f32) {
+    if control.wants_stress == 0u { return; }
+    let weight = mass * f32(tick - (leg.tick & TICK_BITS)) * tick_time;
+    add_outer(FLIGHT_TENSOR, leg.velocity, weight);
+    add_vector(ENERGY_MOMENT, 0.5 * weight * dot(leg.velocity, leg.velocity) * leg.velocity);
+}
+
 // Returns the atom as it is at `tick`.
 fn follow(i: u32, tick: u32, seen: u32, began: f32) -> Atom {
     let atom = atoms[i];
     var at = solved_leg(i, tick);
     var leg = first_leg(atom);
+    let kind = kind_of(atom.kind);
     if at != NOBODY {
         if (atom.kind & HAS_TRAIL) != 0u { report_corners(i, at, seen, began); }
         leg = legs[at];
-        let kind = kind_of(atom.kind);
         var pair_bounces = 0;
         var pair_impulse = 0.0;
         var after = leg;
@@ -133,6 +141,7 @@ fn follow(i: u32, tick: u32, seen: u32, began: f32) -> Atom {
             spun -= spin_on(atom.id, at);
             var before = first_leg(atom);
             if at != NOBODY { before = legs[at]; }
+            book_flight(before, after.tick & TICK_BITS, kind.mass);
             if is_wall(after.partner) {
                 book_wall_bounce(before.velocity, after, kind, spun);
             } else {
@@ -143,7 +152,10 @@ fn follow(i: u32, tick: u32, seen: u32, began: f32) -> Atom {
                 pair_impulse += lever * kind.mass * change;
                 // The push is along the line between the centres.
                 if control.wants_stress != 0u && change > 0.0 {
-                    add_outer(VIRIAL_TENSOR, after.velocity - before.velocity, lever * kind.radius * kind.mass / change);
+                    let push = after.velocity - before.velocity;
+                    let weight = lever * kind.radius * kind.mass / change;
+                    add_outer(VIRIAL_TENSOR, push, weight);
+                    add_vector(ENERGY_MOMENT, 0.5 * weight * dot(push, after.velocity + before.velocity) * push);
                 }
                 // The partner's share completes the loss, which is the same in the falling frame as in any other.
                 if PARTS && control.parts.restitution < 1.0 && !at_edge {
@@ -159,6 +171,7 @@ fn follow(i: u32, tick: u32, seen: u32, began: f32) -> Atom {
             if MIXED && !WALLS { add_sum(SPECIES_PUSH + DIGITS * kind.species, kind.radius * pair_impulse); }
         }
     }
+    book_flight(leg, tick, kind.mass);
     leg = in_laboratory(plain(leg), tick);
     return Atom(leg.position, atom.id, leg.velocity, atom.kind);
 }

@@ -4,6 +4,7 @@ use super::{
     record::Record,
     require,
     samples::Sample,
+    series::Series,
     settling::{Past, known_phase},
     stretch::Stretch,
 };
@@ -26,6 +27,7 @@ pub(super) struct Evidence<'a> {
     pub last: &'a Reading,
     pub atoms: Option<&'a [Atom]>,
     pub balls: Vec<Atom>,
+    pub has_grown_to_jam: bool,
     pub record: &'a Record,
     /// At time 0, at each sample and after each action, in order of time.
     pub readings: Vec<&'a Reading>,
@@ -87,6 +89,19 @@ impl Evidence<'_> {
         self.atoms.ok_or("the atoms could not be had at the end")
     }
 
+    /// The values of a series that were taken once the averages had begun.
+    pub fn counted<'a, T>(&self, series: &'a Series<T>) -> &'a [T] {
+        let discarded = self.stretch.first().time - self.stretch.baseline.first.time;
+        series.items.get((discarded / series.step * (1.0 - 1e-9)).ceil() as usize..).unwrap_or_default()
+    }
+
+    /// By how much the gas was seen to settle later than `delay` after the baseline.
+    pub fn settled_after(&self, delay: f64) -> f64 {
+        // The samples are a step apart, so they may begin that much later without having seen a change.
+        let slack = self.stretch.span() / (self.stretch.all.len() - 1) as f64;
+        self.stretch.first().time - self.stretch.baseline.first.time - 1.5 * slack - delay
+    }
+
     /// When the laws' averages begin.
     pub fn warm_up(&self) -> f64 {
         self.edges.first().map_or(0.0, |first| first.time)
@@ -136,6 +151,7 @@ impl Evidence<'_> {
                 (Features::THERMAL_WALL, "a wall is thermal"),
                 (Features::THERMOSTAT, "a thermostat acts"),
                 (Features::WELLS, "the atoms attract each other"),
+                (Features::GROWTH, "the atoms grow"),
                 (
                     Features::PARTITION | Features::PADDLE | Features::OBSTACLES | Features::TETHER,
                     "a partition, an obstacle or a tether is in the way",

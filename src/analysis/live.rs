@@ -85,7 +85,11 @@ impl Observer {
         let clock = Instant::now();
         loop {
             let time = to.min(self.next_moment()).max(simulation.time());
-            simulation.advance_within(time, budget.saturating_sub(clock.elapsed())).await?;
+            let advanced = simulation.advance_within(time, budget.saturating_sub(clock.elapsed())).await;
+            if simulation.has_grown_to_jam() {
+                return Ok(());
+            }
+            advanced?;
             self.take_moments(simulation).await?;
             if simulation.time() < time || time >= to {
                 return Ok(());
@@ -142,7 +146,10 @@ impl Observer {
             (self.baseline, self.live.order.1) = (Some(Baseline::new(scene, model, now.clone())), time);
         }
         let has_reading = is_lesson
-            && self.record.readings.last().is_some_and(|last| time >= last.time + self.live.lesson_end / READINGS);
+            && self.record.readings.last().is_some_and(|last| {
+                time >= last.time + self.live.lesson_end / READINGS
+                    || (time > last.time && simulation.has_grown_to_jam())
+            });
         if !has_reading && self.samples.items.last().is_some_and(|last| time < last.reading.time + self.samples.step) {
             return Ok(None);
         }

@@ -67,8 +67,7 @@ pub fn scale(coloring: Coloring, first: &Model, top_speed: f64) -> [f64; 2] {
     match coloring {
         Coloring::Density => [0.0, 3.0 * first.atoms().max(1) as f64 / first.container.volume()],
         Coloring::Flow => [0.0, (0.1 * top_speed).max(1.3 * first.parts.closing_speed())],
-        Coloring::Order if first.container.dimensions == 2 => [0.0, 1.0],
-        Coloring::Order => [0.25, 0.55],
+        Coloring::Order => [0.0, 1.0],
         _ => [0.0, top_speed],
     }
 }
@@ -77,7 +76,10 @@ pub fn scale(coloring: Coloring, first: &Model, top_speed: f64) -> [f64; 2] {
 pub fn levels(model: &Model, atoms: &[Atom], coloring: Coloring, [low, high]: [f64; 2]) -> Vec<u8> {
     let level = |value: f64| (255.0 * (value - low) / (high - low)).round() as u8;
     match coloring {
-        Coloring::Order => order::of_each(model, atoms).into_iter().map(level).collect(),
+        Coloring::Order if model.container.dimensions == 2 => {
+            order::patterns(model, atoms, 1).iter().map(|own| level(own.length())).collect()
+        }
+        Coloring::Order => order::likenesses(model, atoms).into_iter().map(level).collect(),
         Coloring::Flow => fields(model, atoms).into_iter().map(|own| level(own.truncate().length())).collect(),
         _ => fields(model, atoms).into_iter().map(|own| level(own.w)).collect(),
     }

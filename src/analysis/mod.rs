@@ -8,6 +8,7 @@ mod clusters;
 mod entropy;
 mod evidence;
 mod figure;
+mod growth;
 mod interval;
 mod laws;
 #[cfg(feature = "film")]
@@ -31,11 +32,11 @@ pub use figure::{Bound, Figure};
 pub use interval::Interval;
 #[cfg(feature = "film")]
 pub(crate) use live::{Findings, state_pressure};
-pub(crate) use measurements::pair_probe;
+pub(crate) use measurements::{Bonds, Waves, pair_probe};
 pub use observer::Event;
 pub(crate) use observer::Observer;
 pub(crate) use samples::equilibrium_energy;
-pub use summary::{BallState, Stop, Summary, WallSummary};
+pub use summary::{BallState, State, Stop, Summary, WallSummary};
 
 pub use crate::grid::max_overlap;
 use crate::theory::Theory;

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use web_time::{Duration, Instant};
 
 use super::{
-    Stop, Summary,
+    State, Stop, Summary,
     evidence::Evidence,
     measurements::Studies,
     order,
@@ -82,6 +82,12 @@ impl Observer {
             observer.record.add(simulation, true).await?;
             observer.follow_balls(scene, simulation);
         }
+        observer.plan(scene, simulation).map(|()| observer)
+    }
+
+    /// One for a scene whose `warm_up` is the simulation's present time, and that has no laws.
+    pub async fn from_now(scene: &Scene, simulation: &mut Simulation) -> Result<Self> {
+        let mut observer = Self::idle(simulation.read().await?);
         observer.plan(scene, simulation).map(|()| observer)
     }
 
@@ -169,7 +175,12 @@ impl Observer {
         let study_time = if is_timed { self.studies.next(scene, from) } else { f64::INFINITY };
         let time = to.min(self.end).min(sample_time).min(study_time).min(self.next_moment()).max(simulation.time());
         // Whatever is due at this very moment comes before any look at it.
-        simulation.advance_within(time, HEARTBEAT).await?;
+        let advanced = simulation.advance_within(time, HEARTBEAT).await;
+        if simulation.has_grown_to_jam() {
+            self.end = simulation.time();
+            return Ok(true);
+        }
+        advanced?;
         report(Event::Progress { time: simulation.time(), until: self.end });
         let is_there = simulation.time() == time;
         if is_there {
@@ -287,6 +298,7 @@ impl Observer {
             last: &last.reading,
             atoms,
             balls: atoms.map_or(Vec::new(), |atoms| simulation.balls(atoms)),
+            has_grown_to_jam: simulation.has_grown_to_jam(),
             record: &self.record,
             readings,
             edges,
@@ -349,6 +361,9 @@ impl Observer {
         };
         let past = |relaxation: &_| Past::of(scene, last.reading.time, relaxation, order);
         let summary = |evidence: &Evidence| Summary::new(evidence, self, simulation, &rebinned, stopped.map(Stop::of));
-        Ok(self.weigh((scene, simulation), (&last, atoms.as_deref()), past, scene.warm_up().is_none(), summary))
+        let summary =
+            self.weigh((scene, simulation), (&last, atoms.as_deref()), past, scene.warm_up().is_none(), summary);
+        let state = |atoms| State { model: simulation.model().clone(), atoms, ids: simulation.ids().collect() };
+        Ok(Summary { last: atoms.map(state), ..summary })
     }
 }

@@ -10,27 +10,88 @@ use crate::{
 
 /// No crystal of spheres lasts below this packing.
 const CRYSTAL_PACKING: f64 = 0.44;
-/// Q₆ is taken from the bonds of so many atoms.
+/// A quick look takes Q₆ from the bonds of so many atoms.
 const CENTERS: usize = 100;
 /// It is 0.57 in a perfect fcc crystal, about 0.42 in one that is about to melt, and under 0.15 in a fluid.
 pub const FCC: f64 = 0.38;
 pub const FLUID: f64 = 0.25;
+/// A sphere is part of a crystal if so many of its neighbours have patterns at least so alike to its own.
+const ALIKE: (usize, f64) = (7, 0.7);
 
-/// Calls back with the bonds of each of these atoms to so many of its nearest neighbours.
-fn bonds(
+/// The sixfold pattern of some bonds: their mean real spherical harmonics of degree 6, or for disks the two parts of ψ₆.
+/// Its length is Q₆, or |ψ₆|.
+#[derive(Clone, Copy, Default)]
+pub struct Pattern([f64; 13]);
+
+impl Pattern {
+    fn of_bond(bond: DVec3, dimensions: usize) -> Self {
+        let (way, mut parts) = (bond.normalize(), [0.0; 13]);
+        let (z, zz) = (way.z, way.z * way.z);
+        // The derivatives of 16 P₆, and (6 + m)! / (6 − m)!.
+        let terms = [
+            (((1386.0 * zz - 1260.0) * zz + 210.0) * z, 42.0),
+            ((6930.0 * zz - 3780.0) * zz + 210.0, 1680.0),
+            ((27_720.0 * zz - 7560.0) * z, 60_480.0),
+            (83_160.0 * zz - 7560.0, 1_814_400.0),
+            (166_320.0 * z, 39_916_800.0),
+            (166_320.0, 479_001_600.0_f64),
+        ];
+        let mut turned = DVec2::X;
+        for (m, (slope, ratio)) in terms.into_iter().enumerate() {
+            turned = turned.rotate(way.truncate());
+            [parts[2 * m], parts[2 * m + 1]] = (turned * (slope / 16.0 * (2.0 / ratio).sqrt())).to_array();
+        }
+        parts[12] = (((231.0 * zz - 315.0) * zz + 105.0) * zz - 5.0) / 16.0;
+        Self(if dimensions == 3 {
+            parts
+        } else {
+            std::array::from_fn(|k| turned.to_array().get(k).copied().unwrap_or(0.0))
+        })
+    }
+
+    pub fn mean(all: impl ExactSizeIterator<Item = Self>) -> Self {
+        let share = 1.0 / all.len() as f64;
+        all.fold(Self::default(), |sum, own| Self(std::array::from_fn(|k| sum.0[k] + share * own.0[k])))
+    }
+
+    #[inline]
+    pub fn dot(&self, other: &Self) -> f64 {
+        self.0.iter().zip(&other.0).map(|(a, b)| a * b).sum()
+    }
+
+    pub fn length(&self) -> f64 {
+        self.dot(self).sqrt()
+    }
+}
+
+/// For each of these atoms, what `take` makes of its pattern and of its 12 nearest neighbours, or 6 for a disk.
+/// One that has too few in reach has no pattern.
+fn of_shells<T>(
     model: &Model,
     atoms: &[Atom],
     centers: impl Iterator<Item = usize>,
-    count: usize,
-    mut take: impl FnMut(&[DVec3]),
-) {
-    let (grid, mut nearby, mut bonds) = (Grid::new(model, atoms, 4.0), Nearby::default(), Vec::new());
-    for i in centers {
+    take: impl Fn(Pattern, &[(f64, usize, DVec3)]) -> T,
+) -> Vec<T> {
+    let (dimensions, mut nearby, mut bonds) = (model.container.dimensions, Nearby::default(), Vec::new());
+    let (grid, count) = (Grid::new(model, atoms, 2.0 * dimensions as f64), 6 * (dimensions - 1));
+    let of_atom = |i: usize| {
         bonds.clear();
-        grid.search(i, &mut nearby, |_, other, shift| bonds.push(other.position + shift - atoms[i].position));
-        bonds.sort_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
-        take(&bonds[..count.min(bonds.len())]);
-    }
+        grid.search(i, &mut nearby, |j, other, shift| {
+            let bond = other.position + shift - atoms[i].position;
+            bonds.push((bond.length_squared(), j, bond));
+        });
+        if bonds.len() > count {
+            bonds.select_nth_unstable_by_key(count, |bond| bond.0.to_bits());
+        }
+        let shell = bonds.get(..count).unwrap_or_default();
+        take(Pattern::mean(shell.iter().map(|bond| Pattern::of_bond(bond.2, dimensions))), shell)
+    };
+    centers.map(of_atom).collect()
+}
+
+/// Those of every `stride`th atom.
+pub fn patterns(model: &Model, atoms: &[Atom], stride: usize) -> Vec<Pattern> {
+    of_shells(model, atoms, (0..atoms.len()).step_by(stride), |own, _| own)
 }
 
 /// Steinhardt's Q₆ of the whole gas, if it is of spheres that are dense enough to form a crystal.
@@ -39,42 +100,34 @@ pub async fn look(simulation: &Simulation) -> Result<Option<f64>> {
     if model.container.dimensions == 2 || model.packing() < CRYSTAL_PACKING {
         return Ok(None);
     }
-    let (atoms, mut all) = (simulation.atoms().await?, Vec::<DVec3>::new());
-    let centers = (0..atoms.len()).step_by(atoms.len().div_ceil(CENTERS));
-    bonds(model, &atoms, centers, 12, |own| all.extend(own));
-    Ok(Some(of_spheres(&all)))
-}
-
-/// Q₆ of some bonds. Its square is the mean of Legendre's P₆ over all pairs of them.
-fn of_spheres(bonds: &[DVec3]) -> f64 {
-    let legendre = |squared: f64| (((231.0 * squared - 315.0) * squared + 105.0) * squared - 5.0) / 16.0;
-    let bonds = Vec::from_iter(bonds.iter().map(|bond| bond.normalize()));
-    let sum: f64 = bonds.iter().flat_map(|a| bonds.iter().map(|b| legendre(a.dot(*b).powi(2)))).sum();
-    sum.max(0.0).sqrt() / bonds.len().max(1) as f64
-}
-
-/// |ψ₆| of one disk's bonds.
-fn of_disks(bonds: &[DVec3]) -> f64 {
-    bonds.iter().map(|bond| DVec2::from_angle(6.0 * bond.truncate().to_angle())).sum::<DVec2>().length() / 6.0
-}
-
-/// Each atom's own order: |ψ₆| of a disk, and Q₆ of a sphere. It is 0 for one with too few neighbours.
-#[cfg(feature = "film")]
-pub fn of_each(model: &Model, atoms: &[Atom]) -> Vec<f64> {
-    let (is_flat, mut orders) = (model.container.dimensions == 2, Vec::new());
-    bonds(model, atoms, 0..atoms.len(), if is_flat { 6 } else { 12 }, |own| {
-        orders.push(if is_flat { of_disks(own) } else { f64::from(own.len() == 12) * of_spheres(own) })
-    });
-    orders
+    let atoms = simulation.atoms().await?;
+    Ok(Some(Pattern::mean(patterns(model, &atoms, atoms.len().div_ceil(CENTERS)).into_iter()).length()))
 }
 
 /// The mean |ψ₆| of the disks that are clear of the walls. It is about 0.4 in a fluid, and 1 in a perfect crystal.
 pub fn hexagonal(model: &Model, atoms: &[Atom]) -> f64 {
-    let (container, mut orders) = (&model.container, Vec::new());
+    let container = &model.container;
     let spacing = (container.volume() / atoms.len() as f64).sqrt();
     let is_inner = |i: &usize| {
         container.sides().all(|side| (atoms[*i].position[side / 2] - container.side(side)).abs() > 1.2 * spacing)
     };
-    bonds(model, atoms, (0..atoms.len()).filter(is_inner), 6, |own| orders.push(of_disks(own)));
+    let orders = of_shells(model, atoms, (0..atoms.len()).filter(is_inner), |own, _| own.length());
     orders.iter().sum::<f64>() / orders.len() as f64
+}
+
+/// For each atom, the share of its neighbours whose patterns are like its own, after ten Wolde and others (1996).
+pub fn likenesses(model: &Model, atoms: &[Atom]) -> Vec<f64> {
+    let shells =
+        of_shells(model, atoms, 0..atoms.len(), |own, shell| (own, Vec::from_iter(shell.iter().map(|bond| bond.1))));
+    let share = |(own, shell): &(Pattern, Vec<usize>)| {
+        let is_alike = |other: &Pattern| own.dot(other) > ALIKE.1 * own.length() * other.length();
+        shell.iter().filter(|&&j| is_alike(&shells[j].0)).count() as f64 / shell.len().max(1) as f64
+    };
+    shells.iter().map(share).collect()
+}
+
+/// The share of the spheres that are part of a crystal.
+pub fn crystalline(model: &Model, atoms: &[Atom]) -> f64 {
+    likenesses(model, atoms).iter().filter(|&&share| share > (ALIKE.0 as f64 - 0.5) / 12.0).count() as f64
+        / atoms.len() as f64
 }

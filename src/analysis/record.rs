@@ -37,6 +37,7 @@ impl Record {
         if scene.figures.contains(&Law::Boiling) {
             moments.extend(WHILE_BOILING.map(|share| (share * until, true)));
         }
+        moments.extend(super::growth::times(scene).map(|time| (time, false)));
         moments.sort_by(|a, b| a.0.total_cmp(&b.0));
         moments
     }

@@ -69,8 +69,12 @@ impl Baseline {
         let few = BLOCKS * if scene.warm_up().is_none() && most.is_none() { 2 } else { 1 }
             / if self.model.atoms() >= LARGE { 2 } else { 1 };
         let fewest = if is_steady || most.is_some() { few } else { CHANGING_SAMPLES };
-        let shortest = self.memories.iter().copied().filter(|memory| memory.is_normal()).fold(f64::INFINITY, f64::min);
-        step_for(shortest, end - self.first.time, fewest, most.unwrap_or(MOST_SAMPLES))
+        step_for(self.memory(), end - self.first.time, fewest, most.unwrap_or(MOST_SAMPLES))
+    }
+
+    /// The shortest of the memories.
+    pub fn memory(&self) -> f64 {
+        self.memories.iter().copied().filter(|memory| memory.is_normal()).fold(f64::INFINITY, f64::min)
     }
 
     /// Takes a sample. Its bins follow a gas that is heated or cooled, in a way that depends on no earlier sample.
@@ -94,6 +98,7 @@ pub fn equilibrium_energy(model: &Model, now: &Reading) -> Theory {
     let drift: f64 = model.container.periodic_axes().map(|axis| now.momentum[axis].powi(2)).sum();
     let drifts =
         !model.parts.has_thermal_wall() && drift / (2.0 * model.total(|kind| kind.mass)) > 1e-4 * now.kinetic_energy;
+    require(model.parts.growth.is_none(), "the atoms grow")?;
     require(model.has_only(Features::CALM), "forces, losses, partitions or moving walls act on the gas")?;
     require(now.kinetic_energy > 0.0, "the atoms are at rest")?;
     require(model.parts.baths().all(|bath| bath == kt), "the walls are not at one temperature")?;

@@ -47,7 +47,7 @@ impl Past {
         let actions = scene.actions().iter().filter_map(|timed| Some((timed.last_time(time)?, &timed.action)));
         let ready =
             actions.clone().map(|(at, action)| at + share * wait_after(action, relaxation)).fold(start, f64::max);
-        Self { changed: actions.map(|action| action.0).reduce(f64::max), ready, order }
+        Self { changed: actions.map(|action| action.0).chain(scene.changed_by(time)).reduce(f64::max), ready, order }
     }
 }
 

@@ -75,7 +75,7 @@ pub struct Summary {
     /// The single values and the curves of the measurements that the scene asks for.
     #[serde(serialize_with = "by_figure")]
     pub measurements: Vec<(Measurement, Figure)>,
-    /// The curves of those measurements.
+    /// The curves of those measurements, and that of growth.
     #[serde(serialize_with = "by_table")]
     pub curves: Vec<Table>,
     /// The samples from `warm_up` on. It is not in the JSON.
@@ -103,6 +103,27 @@ pub struct Summary {
     pub speeds: Vec<SpeedHistogram>,
     /// At the end.
     pub balls: Vec<BallState>,
+    /// The atoms at the end, unless the device was lost. They are not in the JSON.
+    #[serde(skip)]
+    pub last: Option<State>,
+}
+
+/// A gas at one moment.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct State {
+    /// What the atoms are, and what holds them.
+    pub model: Model,
+    /// In the order of their ids.
+    pub atoms: Vec<Atom>,
+    /// For each atom.
+    pub ids: Vec<u32>,
+}
+
+impl std::fmt::Debug for State {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "{} atoms", self.atoms.len())
+    }
 }
 
 /// Why a run ended early.
@@ -123,7 +144,7 @@ pub enum Stop {
 impl Stop {
     pub(super) fn of(error: &Error) -> Self {
         match error {
-            Error::Jammed | Error::Crushed => Self::Jammed,
+            Error::Jammed | Error::Crushed | Error::Grown(_) => Self::Jammed,
             Error::Drift { .. } => Self::EnergyDrifted,
             Error::Input(_) => Self::Refused,
             _ => Self::DeviceFailed,
@@ -212,7 +233,7 @@ impl Summary {
             chambers: found.chambers,
             figures: evidence.laws(),
             measurements,
-            curves,
+            curves: curves.into_iter().chain(evidence.growth_curve()).collect(),
             series: series(scene, stretch),
             walls: walls(model, &tally, last.time - first.time),
             energy_drift: last.drift_since(&observer.start),
@@ -228,6 +249,7 @@ impl Summary {
                 .filter(|histogram| is_gas && last.kinetic_energy > 0.0 && histogram.total() >= FEWEST_SPEEDS)
                 .collect(),
             balls: evidence.balls.iter().map(ball).collect(),
+            last: None,
         }
     }
 }

@@ -89,10 +89,12 @@ pub fn plain_gas(atoms: u64, packing: f64, dimensions: usize) -> Result<Scene> {
 
 /// Gases that each differ from the plain one in one way, with their names.
 pub fn variants(atoms: u64) -> Result<Vec<(String, Scene)>> {
-    let variants: [(_, &[_]); 6] = [
+    let variants: [(_, &[_]); 8] = [
         ("walls", &["box.packing=0.02", "box.boundary=walls"]),
         ("disks", &["box.packing=0.4", "box.dimensions=2"]),
         ("mixture", &["box.packing=0.2", "gas.1={count=250,mass=4,radius=0.75,temperature=1}"]),
+        ("glass", &["box.packing=0.58", "gas.0.polydispersity=0.1"]),
+        ("growth", &["growth.rate=1e-3"]),
         ("rotation", &["gas.0.rotates=true"]),
         ("wells", &["box.packing=0.35", "gas.0.well_depth=0.9"]),
         ("gravity", &["box.packing=0.02", "box.boundary=walls", "box.gravity=[0,-0.04,0]", "run.until=1e6"]),

@@ -44,6 +44,8 @@ pub async fn time_tasks(atoms: u64, engine: Engine, gpu: Option<&Gpu>) -> Result
     time!("totals, tensor and speeds", simulation.read().await);
     time!("profiles", simulation.slabs(0).await);
     time!("pair_correlation", simulation.pairs(probe).await);
+    time!("structure_factor", analysis::Waves::now(&simulation).await);
+    time!("bond_order", analysis::Bonds::now(&simulation).await);
     time!("diffusion", simulation.follow(DVec3::ZERO, false).await);
 
     for (name, format) in [("write dump", Format::Dump), ("write GSD", Format::Gsd), ("write XYZ", Format::Xyz)] {

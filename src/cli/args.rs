@@ -112,7 +112,9 @@ impl SceneOptions {
 
 #[derive(Args)]
 pub struct MeasureArgs {
-    /// What else to measure: pressure_tensor, free_path, pair_correlation, diffusion, profiles, boltzmann_h, or all
+    /// What else to measure: pressure_tensor, free_path, pair_correlation, diffusion, profiles, boltzmann_h,
+    /// heat_capacity, clusters, viscosity, conductivity, structure_factor, bond_order, self_scattering,
+    /// velocity_correlation, or all
     #[arg(long, value_name = "NAME,NAME")]
     measure: Vec<String>,
 }
@@ -133,7 +135,7 @@ pub struct RunArgs {
     /// Write the results, their plots, the scene and checkpoints into this folder
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
-    /// Write frames as the run goes on: extended XYZ (.xyz) or a LAMMPS dump (.dump); may be repeated
+    /// Write frames as the run goes on: extended XYZ (.xyz), GSD (.gsd) or a LAMMPS dump (.dump); may be repeated
     #[arg(long, value_name = "FILE")]
     pub trajectory: Vec<PathBuf>,
     /// The simulated time between frames [default: a hundredth of the run]
@@ -142,6 +144,9 @@ pub struct RunArgs {
     /// Space the frames logarithmically, with so many for each factor of ten in time; --every is then the first gap
     #[arg(long, value_name = "FRAMES", requires = "trajectory")]
     pub per_decade: Option<u32>,
+    /// Write every event into this CSV file: its time, kind, atoms and impulse. It takes the CPU engine
+    #[arg(long, value_name = "FILE")]
+    pub events: Option<PathBuf>,
     /// The wall-clock time between checkpoints [default: 300]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, requires = "out")]
     pub checkpoint_every: Option<Duration>,

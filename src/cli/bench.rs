@@ -33,7 +33,8 @@ pub fn bench(args: &BenchArgs) -> Result<Outcome> {
     }
     let mut runs = Vec::new();
     for (engine, gpu) in engines {
-        runs.extend(cases(args, gpu)?.into_iter().map(|case| (engine, case)));
+        let can_run = |case: &(String, Scene)| gpu.is_none() || case.0 != "growth";
+        runs.extend(cases(args, gpu)?.into_iter().filter(can_run).map(|case| (engine, case)));
     }
     let progress = Progress::new(Units::Reduced);
     let mut rows = Vec::new();

@@ -20,6 +20,7 @@ pub fn run(args: &RunArgs) -> Result<Outcome> {
         trajectories: args.trajectory.clone(),
         every: args.every.as_ref().map(time).transpose()?,
         per_decade: args.per_decade,
+        events: args.events.clone(),
         checkpoint_every: args.checkpoint_every,
         overwrite: args.overwrite,
         resumed_from: matches!(source, Source::Checkpoint(_)).then(|| name.into()),
@@ -31,7 +32,7 @@ pub fn measure(source: Source, engine: Engine, files: Files, json: bool) -> Resu
     if files.out.is_some() {
         signals::catch();
     }
-    let mut recording = Recording::new(block_on(Session::new(source, engine))?, files.clone())?;
+    let mut recording = Recording::new(block_on(Session::new(source, files.engine(engine)))?, files.clone())?;
     let Session { scene, simulation, is_exact, .. } = &recording.session;
     let (scene, now) = (scene.clone(), scene.units.show(simulation.time(), Quantity::Time));
     match (is_exact, simulation.why_cpu()) {
@@ -65,6 +66,7 @@ fn interrupted(recording: &mut Recording, files: &Files) -> Result<Outcome> {
     };
     let options =
         files.out.iter().map(|out| ("out", out)).chain(files.trajectories.iter().map(|path| ("trajectory", path)));
+    let options = options.chain(files.events.iter().map(|path| ("events", path)));
     let options: String = options.map(|(option, path)| format!(" --{option} {}", quoted(path))).collect();
     let time = session.scene.units.show(session.simulation.time(), Quantity::Time);
     eprintln!("Stopped at time {time}. To go on:\n  gasbox run {}{options}", quoted(&checkpoint));

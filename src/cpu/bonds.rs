@@ -7,7 +7,7 @@ use super::{CpuEngine, collide};
 use crate::{
     flight::Flight,
     grid::Grid,
-    model::{EDGE, Wells},
+    model::{EDGE, HitKind, Wells},
 };
 
 pub struct Bonds {
@@ -54,8 +54,13 @@ impl Bonds {
 }
 
 impl CpuEngine {
-    /// The velocities of a pair after its event, if that is at the edge of its well. `r` leads from `i` to `j`.
-    pub(super) fn meet_edge(&mut self, [i, j]: [usize; 2], r: DVec3, flights: [Flight; 2]) -> Option<[DVec3; 2]> {
+    /// A pair's event and its velocities afterwards, if that is at the edge of its well. `r` leads from `i` to `j`.
+    pub(super) fn meet_edge(
+        &mut self,
+        [i, j]: [usize; 2],
+        r: DVec3,
+        flights: [Flight; 2],
+    ) -> Option<(HitKind, [DVec3; 2])> {
         let (bonds, kinds) = (self.bonds.as_mut()?, [i, j].map(|k| self.grid.sites[k].kind));
         let (well, [a, b]) =
             (bonds.wells.between(kinds[0], kinds[1]), kinds.map(|kind| &self.model.kinds[kind as usize]));
@@ -72,7 +77,8 @@ impl CpuEngine {
             (true, false) => tally.captures += u64::from(bonds.pairs.insert(ordered(i, j))),
         }
         tally.well_energy += f64::from(crosses) * outward * well.depth;
-        Some(after)
+        let kind = if is_leaving { HitKind::Release } else { HitKind::Capture };
+        Some((if crosses { kind } else { HitKind::Bounce }, after))
     }
 
     /// The bound pairs that are near their edges, at the time that the caller sees.

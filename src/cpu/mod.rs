@@ -8,8 +8,10 @@
 mod bonds;
 mod collide;
 mod event;
+mod growth;
 mod jam;
 mod kick;
+mod log;
 mod lookahead;
 mod pairs;
 mod queue;
@@ -25,18 +27,19 @@ use crate::{
     Error, Result,
     flight::Flight,
     grid::{Barriers, Face, Grid, Lists, MOST_LISTED, Nearby, SKIN, Site},
-    model::{Corner, Features, Halt, Model, Random, Segment, Tally, Track},
+    model::{Corner, Features, Halt, Hit, HitKind, Model, Random, Segment, Tally, Track},
 };
 use bonds::Bonds;
 use event::{Event, Forecast, Partner};
+use growth::Growing;
 use queue::Queue;
 pub use saved::Saved;
 use surfaces::Surface;
 
 /// Atoms in a cell, in a thin gas. Fewer mean more crossings, and more mean more neighbours to test at each.
 const OCCUPANCY: f64 = 0.5;
-/// Atoms that attract have lists of their neighbours from this packing on, where they are.
-const LISTED_PACKING: f64 = 0.1;
+/// Atoms have lists of their neighbours from this packing on, where they are: if they attract, and if not.
+const LISTED_PACKING: [f64; 2] = [0.1, 0.5];
 /// Events between two looks at the wall clock.
 const STRIDE: u64 = 1024;
 
@@ -52,6 +55,7 @@ pub struct CpuEngine {
     barriers: Barriers,
     /// `None` unless atoms attract.
     bonds: Option<Bonds>,
+    growing: Option<Growing>,
     /// The rotational energy of each atom, if any rotate.
     pub spins: Vec<f64>,
     /// Their angles in the last picture, in 65,536ths of a half turn.
@@ -82,6 +86,7 @@ pub struct CpuEngine {
     pub stuck: Option<[usize; 2]>,
     /// `None` while nobody collects them.
     pub corners: Option<Vec<Corner>>,
+    pub hits: Option<Vec<Hit>>,
 }
 
 impl CpuEngine {
@@ -89,8 +94,10 @@ impl CpuEngine {
         let Segment { model, atoms, time, .. } = *segment;
         let idle = Forecast { hit_time: 0.0, partner: Partner::Atom { id: 0, turns: 0 }, exit: None, has_trail: false };
         let packing = model.packing() * segment.crowding.factor * model.container.volume() / segment.frame.volume();
-        let is_listed = model.widest_range() > 1.0 && packing > LISTED_PACKING && atoms.len() < MOST_LISTED;
-        let range = model.widest_range() + if is_listed { SKIN } else { 0.0 };
+        let (growing, least) = (Growing::new(model), LISTED_PACKING[usize::from(model.widest_range() == 1.0)]);
+        let least = std::env::var("LISTED").map_or(least, |v| v.parse().unwrap());
+        let is_listed = packing > least && atoms.len() < MOST_LISTED;
+        let range = model.widest_range() * growing.map_or(1.0, |own| own.limit) + if is_listed { SKIN } else { 0.0 };
         let grid = Grid::within(segment.frame, model, atoms, OCCUPANCY, segment.crowding, range);
         let mut engine = Self {
             model: model.clone(),
@@ -103,6 +110,7 @@ impl CpuEngine {
             angles: Vec::new(),
             lists: is_listed.then(|| Lists::new(&grid)),
             grid,
+            growing,
             barriers: Barriers::new(model),
             splits_virial: model.species() > 1 && !model.container.has_walls(),
             tracks: Vec::new(),
@@ -120,6 +128,7 @@ impl CpuEngine {
             wants_stress: false,
             stuck: None,
             corners: None,
+            hits: None,
         };
         engine.set_trails(segment.trails);
         engine.begin_epoch(time);
@@ -128,6 +137,11 @@ impl CpuEngine {
 
     pub fn time(&self) -> f64 {
         self.time
+    }
+
+    /// Whether the atoms have grown until they jammed.
+    pub fn is_jammed(&self) -> bool {
+        self.growing.is_some_and(|own| own.is_jammed)
     }
 
     pub fn set_trails(&mut self, ids: &[u32]) {
@@ -144,11 +158,14 @@ impl CpuEngine {
             + self.queue.bytes()
     }
 
-    /// Runs up to time `until`, or stops short of it as `halt` says, or when two balls stick.
+    /// Runs up to time `until`, or stops short of it as `halt` says, or when two balls stick, or the atoms outgrow the grid.
     pub fn advance(&mut self, until: f64, halt: Halt) -> Result<()> {
         // Balls that touch at the start bounce just after it, so that a look at the start finds nothing booked.
         if until <= self.began {
             return Ok(());
+        }
+        if self.is_jammed() {
+            return if until > self.time { Err(Error::Jammed) } else { Ok(()) };
         }
         // The event loop is compiled for each set of vector instructions. All give the same bits.
         let outcome = dispatch!(Level::new(), simd => match self.has_parts {
@@ -161,10 +178,11 @@ impl CpuEngine {
 
     #[inline(always)]
     fn run<const PARTS: bool>(&mut self, simd: impl Simd, until: f64, halt: Halt) -> Result<()> {
-        let (epoch_events, hits_before) = (self.epoch_events(), halt.hits.map(|hits| hits(&self.tally)));
+        let (mut epoch_events, hits_before) = (self.epoch_events(), halt.hits.map(|hits| hits(&self.tally)));
         loop {
+            let until = self.growing.as_ref().filter(|_| PARTS).map_or(until, |own| until.min(self.epoch + own.end()));
             let Some((time, i)) = self.queue.pop(|time| self.epoch + time <= until) else {
-                self.time = until;
+                self.time = self.time.max(until);
                 return Ok(());
             };
             self.now = time;
@@ -178,6 +196,7 @@ impl CpuEngine {
             self.events += 1;
             if self.events == epoch_events {
                 self.end_epoch(i)?;
+                epoch_events = self.epoch_events();
             }
             let was_hit = halt.hits.is_some_and(|hits| Some(hits(&self.tally)) != hits_before);
             if was_hit || (self.events.is_multiple_of(STRIDE) && halt.is_late()) || (PARTS && self.stuck.is_some()) {
@@ -190,7 +209,7 @@ impl CpuEngine {
     fn handle_event<const PARTS: bool>(&mut self, simd: impl Simd, i: usize) {
         let exit = self.forecasts[i].exit;
         match self.forecasts[i].event(&self.grid, &self.model.parts) {
-            Event::Crossing(face) => match self.lists.as_mut().filter(|_| PARTS) {
+            Event::Crossing(face) => match &mut self.lists {
                 Some(lists) => {
                     let here = Self::flight::<PARTS>(self.model.parts.gravity, &self.grid.sites[i], self.now).position;
                     lists.renew(&mut self.grid, i, here, &mut self.nearby);
@@ -236,7 +255,7 @@ impl CpuEngine {
             };
             (forecast.hit_time, forecast.partner) = (now + wait.max(0.0), Partner::Surface(surface));
         }
-        let lists = self.lists.as_ref().filter(|_| PARTS);
+        let lists = self.lists.as_ref();
         match lists {
             Some(lists) => self.nearby.take(lists.of(i)),
             None => grid.list(simd, i, entered, &mut self.nearby),
@@ -245,14 +264,21 @@ impl CpuEngine {
             // The test of four is so long that the processor would otherwise wait for each four in turn.
             grid.prefetch_listed(i, &mut self.nearby);
         }
-        let (own, seams) =
-            (pairs::Me { place: i, flight: me, radius, bonds: self.bonds.as_ref() }, self.nearby.crosses_seam);
-        let fours = self.nearby.fours(i);
-        let (wait, j) = match (seams, PARTS && own.bonds.is_some()) {
-            (true, false) => pairs::first_hit::<PARTS, true, false, _>(simd, grid, fours, &own, now, noise),
-            (false, false) => pairs::first_hit::<PARTS, false, false, _>(simd, grid, fours, &own, now, noise),
-            (true, true) => pairs::first_hit::<PARTS, true, true, _>(simd, grid, fours, &own, now, noise),
-            (false, true) => pairs::first_hit::<PARTS, false, true, _>(simd, grid, fours, &own, now, noise),
+        let growth = self.growing.as_ref().filter(|_| PARTS).map(|own| [own.scale(now), own.pace]);
+        let (bonds, seams) = (self.bonds.as_ref().filter(|_| PARTS), self.nearby.crosses_seam);
+        let (own, fours) = (&pairs::Me { place: i, flight: me, radius, bonds, growth }, self.nearby.fours(i));
+        macro_rules! first_hit {
+            ($falls:expr, $sort:expr) => {
+                match seams {
+                    true => pairs::first_hit::<{ $falls }, true, { $sort }, _>(simd, grid, fours, own, now, noise),
+                    false => pairs::first_hit::<{ $falls }, false, { $sort }, _>(simd, grid, fours, own, now, noise),
+                }
+            };
+        }
+        let (wait, j) = match (bonds, growth) {
+            (Some(_), _) => first_hit!(PARTS, pairs::ATTRACTING),
+            (_, Some(_)) => first_hit!(false, pairs::GROWING),
+            _ => first_hit!(PARTS, pairs::HARD),
         };
         let partner = Partner::Atom { id: j, turns: grid.sites[j as usize].turns };
         (forecast.hit_time, forecast.partner) = std::hint::select_unpredictable(
@@ -281,6 +307,10 @@ impl CpuEngine {
             self.tally.wall_heat[usize::from(side)] += gain;
             self.tally.ledger.heat += gain;
         }
+        match surface {
+            Surface::Flat { surface, .. } => self.log(HitKind::Wall, i, Some(surface.into()), velocity),
+            Surface::Obstacle(peg) => self.log(HitKind::Obstacle, i, Some(peg.into()), velocity),
+        }
         self.turn(i, Flight { velocity, ..flight });
     }
 
@@ -304,18 +334,30 @@ impl CpuEngine {
             }
             energy
         });
-        let velocities = match at_edge {
-            Some(velocities) => velocities,
-            None => collide::bounce(r, [a.velocity, b.velocity], masses, &self.model.parts, &mut self.tally, exchange),
-        };
+        // Growing atoms also close in on each other by the growth of their radii.
+        let swelling = self.growing.as_ref().filter(|_| PARTS).map(|own| r * (own.pace / own.scale(self.now)));
+        let (hit, mut velocities) = at_edge.unwrap_or_else(
+            #[inline(always)]
+            || {
+                let closing = [swelling.map_or(a.velocity, |more| a.velocity + more), b.velocity];
+                (HitKind::Collision, collide::bounce(r, closing, masses, &self.model.parts, &mut self.tally, exchange))
+            },
+        );
+        if let Some(more) = swelling {
+            velocities[0] -= more;
+            self.tally.ledger.work += masses[0] * (a.velocity - velocities[0]).dot(more);
+        }
         let virial = || masses[0] * (a.velocity - velocities[0]).dot(r);
         if self.wants_stress {
             crate::model::add_outer(&mut self.tally.virial_tensor, r, virial() / r.length_squared());
+            self.tally.energy_moment +=
+                0.5 * masses[0] * (a.velocity - velocities[0]).dot(a.velocity + velocities[0]) * r;
         }
         if self.splits_virial {
             let impulse = virial() / (kinds[0].radius + kinds[1].radius);
             kinds.iter().for_each(|kind| self.tally.species_push[kind.species] += kind.radius * impulse);
         }
+        self.log(hit, i, Some(j), velocities[0]);
         self.turn(i, Flight { velocity: velocities[0], ..a });
         self.turn(j, Flight { velocity: velocities[1], ..b });
     }
@@ -324,6 +366,9 @@ impl CpuEngine {
     #[inline(always)]
     fn turn(&mut self, i: usize, Flight { position, velocity, acceleration }: Flight) {
         let site = &mut self.grid.sites[i];
+        if self.wants_stress {
+            self.tally.add_flight(self.model.kinds[site.kind as usize].mass, site.velocity, self.now - site.since);
+        }
         *site = Site { position, velocity, since: self.now, turns: site.turns.wrapping_add(1), ..*site };
         if let (true, Some(corners)) = (self.forecasts[i].has_trail, &mut self.corners) {
             corners.push(Corner { id: i as u32, time: self.epoch + self.now, position, velocity, acceleration });
@@ -331,21 +376,28 @@ impl CpuEngine {
     }
 
     fn epoch_events(&self) -> u64 {
-        256 * self.forecasts.len() as u64 + 16_384
+        self.growing.map_or(256 * self.forecasts.len() as u64 + 16_384, |own| own.epoch_events(self.forecasts.len()))
     }
 
     fn end_epoch(&mut self, last: usize) -> Result<()> {
-        self.watch_for_jam(last)?;
+        match self.growing {
+            Some(growing) => self.tend_growth(growing),
+            None => self.watch_for_jam(last)?,
+        }
         self.begin_epoch(self.epoch + self.now);
-        Ok(())
+        if self.is_jammed() { Err(Error::Jammed) } else { Ok(()) }
     }
 
     /// Brings every atom up to now, which is this `time`, sets the clock back to 0 and predicts afresh.
     fn begin_epoch(&mut self, time: f64) {
         for site in &mut self.grid.sites {
             let Flight { position, velocity, .. } = Self::flight::<true>(self.model.parts.gravity, site, self.now);
+            if self.wants_stress {
+                self.tally.add_flight(self.model.kinds[site.kind as usize].mass, site.velocity, self.now - site.since);
+            }
             (site.position, site.velocity, site.since) = (position, velocity, 0.0);
         }
+        self.growing.iter_mut().for_each(|own| own.begin_epoch(self.now, self.tally.virial));
         (self.epoch, self.now, self.events) = (time, 0.0, 0);
         self.noise = 8.0 * f64::EPSILON * self.top_speed().max(1e3 * self.model.parts.rest_speed);
         let mut times = Vec::with_capacity(self.forecasts.len() + 64);

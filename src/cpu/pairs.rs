@@ -8,12 +8,19 @@ use crate::{flight::Flight, grid::Grid, model::EDGE};
 /// A bound pair meets the edge of its well at this angle at the least, squared. Along it, the hits would never end.
 const GLANCING: f64 = 1e-10;
 
+/// The sorts of pair, for each of which the test is compiled.
+pub const HARD: u8 = 0;
+pub const ATTRACTING: u8 = 1;
+pub const GROWING: u8 = 2;
+
 /// The atom whose neighbours are tested.
 pub struct Me<'a> {
     pub place: usize,
     pub flight: Flight,
     pub radius: f64,
     pub bonds: Option<&'a Bonds>,
+    /// The factor on all radii now, and how fast that rises.
+    pub growth: Option<[f64; 2]>,
 }
 
 /// How long from time `now` until an atom first touches one of these, or meets the edge of its well; and which.
@@ -22,11 +29,11 @@ pub struct Me<'a> {
 /// `noise` is the rounding error of a velocity. An approach within it cannot be undone by a bounce,
 /// which would then repeat for ever.
 #[inline(always)]
-pub fn first_hit<const FALLS: bool, const SEAMS: bool, const WELLS: bool, S: Simd>(
+pub fn first_hit<const FALLS: bool, const SEAMS: bool, const SORT: u8, S: Simd>(
     simd: S,
     grid: &Grid,
     (atoms, images): (&[[u32; 4]], &[[u32; 4]]),
-    &Me { place, flight: ref me, radius, bonds }: &Me,
+    &Me { place, flight: ref me, radius, bonds, growth }: &Me,
     now: f64,
     noise: f64,
 ) -> (f64, u32) {
@@ -76,6 +83,10 @@ pub fn first_hit<const FALLS: bool, const SEAMS: bool, const WELLS: bool, S: Sim
             [only] => f64x4::splat(simd, radius + only),
             _ => radius + f64x4::load_array(simd, lanes!(k => grid.radii[sites[k].kind as usize])),
         };
+        let (contact, swelling) = match growth.filter(|_| SORT == GROWING) {
+            Some([scale, pace]) => (contact * scale, contact * pace),
+            None => (contact, zero),
+        };
         let (mut rr, mut rv, mut vv) = (-contact * contact, zero, zero);
         for axis in 0..3 {
             let mut velocity = [vx, vy, vz][axis];
@@ -93,8 +104,17 @@ pub fn first_hit<const FALLS: bool, const SEAMS: bool, const WELLS: bool, S: Sim
             let v = velocity - me.velocity[axis];
             (rr, rv, vv) = if axis == 0 { (rr + r * r, r * v, v * v) } else { (rr + r * r, rv + r * v, vv + v * v) };
         }
+        if SORT == GROWING {
+            (rv, vv) = (rv - contact * swelling, vv - swelling * swelling);
+        }
         let is_closing = rv.simd_lt(-noise * contact);
-        let (wait, comes) = if let (true, Some(bonds)) = (WELLS, bonds) {
+        let (wait, comes) = if SORT == GROWING {
+            // Two that part more slowly than they grow always meet. The atom itself may be among the four.
+            let (discriminant, is_other) = (rv * rv - vv * rr, rr.simd_gt(-0.5 * contact * contact));
+            let (root, is_caught) = (discriminant.abs().sqrt(), vv.simd_lt(zero));
+            let wait = is_closing.select(rr, root + rv) / is_closing.select(root - rv, -vv);
+            (wait.max(zero), is_other & (is_caught | (is_closing & discriminant.simd_gt(zero))))
+        } else if let (ATTRACTING, Some(bonds)) = (SORT, bonds) {
             let range = match grid.radii[..] {
                 [_] => f64x4::splat(simd, bonds.wells.widest),
                 _ => f64x4::load_array(

@@ -39,6 +39,7 @@ impl CpuEngine {
             if self.wants_stress {
                 add_outer(&mut reading.kinetic_tensor, velocity, kind.mass);
                 reading.speed_sum += velocity.length();
+                reading.tally.add_flight(kind.mass, site.velocity, self.time - self.epoch - site.since);
             }
         }
         reading
@@ -64,7 +65,7 @@ impl CpuEngine {
         self.atoms().enumerate().map(sprite).collect()
     }
 
-    pub(super) fn atom(&self, i: usize) -> Atom {
+    pub fn atom(&self, i: usize) -> Atom {
         let site = &self.grid.sites[i];
         let flight = Self::flight::<true>(self.model.parts.gravity, site, self.time - self.epoch);
         Atom { position: self.model.container.wrap(flight.position), velocity: flight.velocity, kind: site.kind }

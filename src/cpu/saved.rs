@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Bonds, CpuEngine, Forecast, Partner, Queue, Surface};
+use super::{Bonds, CpuEngine, Forecast, Growing, Partner, Queue, Surface};
 use crate::{
     grid::{Contents, Lists},
     model::{Container, Parts, Random, Tally},
@@ -14,6 +14,7 @@ pub struct Saved {
     container: Container,
     parts: Parts,
     bonds: Vec<[u32; 2]>,
+    growing: Option<Growing>,
     spins: Vec<f64>,
     rng: Random,
     grid: Contents,
@@ -33,6 +34,7 @@ impl CpuEngine {
             container: self.model.container,
             parts: self.model.parts.clone(),
             bonds: self.bonds.as_ref().map_or(Vec::new(), Bonds::all),
+            growing: self.growing,
             spins: self.spins.clone(),
             rng: self.rng.clone(),
             grid: self.grid.contents(),
@@ -69,7 +71,7 @@ impl CpuEngine {
             && saved.queue.holds(atoms)
             && saved.tally.is_sound()
             && saved.clocks.iter().all(|clock| clock.is_finite())
-            && saved.events < self.epoch_events()
+            && saved.growing.map(|own| own.is_sound()) == self.growing.map(|_| true)
             && self.grid.restore(saved.grid);
         (self.model.container, self.model.parts, self.speed_limit) = (saved.container, saved.parts, saved.speed_limit);
         (self.lists, self.spins, self.rng, self.forecasts) = (saved.lists, saved.spins, saved.rng, saved.forecasts);
@@ -78,6 +80,7 @@ impl CpuEngine {
         }
         (self.queue, self.events, self.stalls, self.tally) = (saved.queue, saved.events, saved.stalls, saved.tally);
         [self.began, self.epoch, self.now, self.time, self.noise] = saved.clocks;
-        whole && self.model.is_sound()
+        self.growing = saved.growing;
+        whole && self.model.is_sound() && self.events < self.epoch_events()
     }
 }

@@ -103,7 +103,7 @@ pub struct Ruler {
 }
 
 /// The quantities that get a plot from a table, and what to call each.
-const PLOTTED: [(Quantity, &str); 10] = [
+const PLOTTED: [(Quantity, &str); 14] = [
     (Quantity::Temperature, "temperature"),
     (Quantity::Pressure, "pressure"),
     (Quantity::Tension, "pressure"),
@@ -112,9 +112,18 @@ const PLOTTED: [(Quantity, &str); 10] = [
     (Quantity::AreaDensity, "density"),
     (Quantity::Speed, "flow"),
     (Quantity::Area, ""),
+    (Quantity::Viscosity, ""),
+    (Quantity::FlatViscosity, ""),
+    (Quantity::Conductivity, ""),
+    (Quantity::FlatConductivity, ""),
     (Quantity::Number, ""),
     (Quantity::Diffusivity, ""),
 ];
+
+/// Tables whose times span many factors of ten. They have a column for each species.
+const LOGARITHMIC: [&str; 4] = ["self_scattering", "velocity_correlation", "viscosity", "conductivity"];
+/// The plot of such a table's displacements.
+const SPREAD: &str = "displacement";
 
 impl Chart {
     pub fn new(name: impl Into<String>, x: Axis, y: Axis, series: impl IntoIterator<Item = Series>) -> Self {
@@ -131,10 +140,15 @@ impl Chart {
     /// A table of two columns gives one plot. A wider one gives one for each of the main quantities in it.
     pub fn of_table(table: &Table) -> Vec<Self> {
         let Some((x, columns)) = table.columns.split_first() else { return Vec::new() };
+        let is_logarithmic = LOGARITHMIC.contains(&table.name);
         let chart = |&(quantity, name): &(Quantity, &str)| {
             let own: Vec<_> = columns.iter().filter(|column| column.quantity == quantity).collect();
             let (file, label) = match (columns.len(), name) {
                 (1, _) => (table.name.into(), own.first()?.name.replace('_', " ")),
+                (_, "") if is_logarithmic && quantity == Quantity::Area => {
+                    (format!("{}_{SPREAD}", table.name), "mean square displacement".into())
+                }
+                (_, "") if is_logarithmic => (table.name.into(), table.name.replace('_', " ")),
                 (_, "") => return None,
                 _ => (format!("{}_{name}", table.name), name.into()),
             };
@@ -155,15 +169,30 @@ impl Chart {
                     points(&column.theory),
                 ));
             }
-            Some(Self::new(file, Axis::new(&x.name, x.quantity), Axis::new(label, quantity), series))
+            let chart = Self::new(file, Axis::new(&x.name, x.quantity), Axis::new(label, quantity), series);
+            let axes = [is_logarithmic, (is_logarithmic && quantity == Quantity::Area) || table.name == "growth"];
+            Some((0..2).filter(|&axis| axes[axis]).fold(chart, Self::with_logarithm))
         };
         PLOTTED.iter().filter_map(chart).filter(|chart| !chart.series.is_empty()).collect()
     }
 
+    /// The same with the logarithm of the values along an axis.
+    fn with_logarithm(mut self, axis: usize) -> Self {
+        self.axes[axis] = Axis::new(format!("log₁₀ of {}", self.axes[axis].name), Quantity::Number);
+        for Series { points, errors, .. } in &mut self.series {
+            let relative = errors.iter_mut().zip(&*points).filter(|_| axis == 1);
+            relative.for_each(|(error, point)| *error *= std::f64::consts::LOG10_E / point[1].max(f64::MIN_POSITIVE));
+            points.iter_mut().for_each(|point| point[axis] = point[axis].max(f64::MIN_POSITIVE).log10());
+        }
+        self
+    }
+
     /// Whether a file has a name that a plot of one of these tables could have.
     pub fn is_own_name<'a>(path: &std::path::Path, tables: impl Iterator<Item = &'a str>) -> bool {
-        let mut names = tables
-            .flat_map(|table| PLOTTED.map(|own| format!("{}.svg", format!("{table}_{}", own.1).trim_end_matches('_'))));
+        let endings = || PLOTTED.iter().map(|own| own.1).chain([SPREAD]);
+        let mut names = tables.flat_map(|table| {
+            endings().map(move |own| format!("{}.svg", format!("{table}_{own}").trim_end_matches('_')))
+        });
         names.any(|name| path.ends_with(name))
     }
 

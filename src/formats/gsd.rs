@@ -251,7 +251,7 @@ pub fn read(mut file: impl Read + Seek, units: Option<Units>, speed_unit: Option
     let periodic = <[f64; 3]>::try_from(values("log/periodic")?).map_or([true; 3], |own| own.map(|flag| flag != 0.0));
     let (mut table, mut labels, unit) =
         (AtomTable::in_box(size, periodic, units)?, Labels::default(), FileUnits::of(units));
-    let vectors = |all: Vec<f64>| Vec::from_iter(all.chunks_exact(3).map(DVec3::from_slice));
+    let vectors = |all: Vec<f64>| Vec::from_iter(all.as_chunks().0.iter().copied().map(DVec3::from_array));
     table.positions =
         vectors(values("particles/position")?).into_iter().map(|own| (own + 0.5 * size) * unit.length).collect();
     if table.positions.len() != count || count as u64 > MAX_ATOMS {

@@ -2,6 +2,7 @@
 
 mod atoms;
 mod chart;
+mod events;
 mod gsd;
 mod lammps;
 mod sheets;
@@ -22,6 +23,7 @@ pub use atoms::AtomTable;
 #[cfg(feature = "film")]
 pub(crate) use chart::MapRow;
 pub(crate) use chart::{Axis, Chart, Series, Style};
+pub(crate) use events::write_events;
 pub(crate) use gsd::Writer as GsdWriter;
 pub(crate) use sheets::{ENDINGS, Sheet, speeds_csv, table_csv, values_csv};
 pub use start_csv::write as start_csv;

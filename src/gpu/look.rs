@@ -6,7 +6,7 @@ use web_time::Instant;
 
 use super::{
     GpuEngine, LONGEST_SUBMIT, SUBMIT_TIME,
-    records::{self, Order},
+    records::{self, Order, Probe},
     shaders::{self, Variant},
 };
 use crate::{
@@ -64,6 +64,9 @@ impl GpuEngine {
                 pair_collisions: count(records::PAIR_BOUNCES) / 2,
                 virial: momentum(records::VIRIAL, 0) * scale.length,
                 virial_tensor: std::array::from_fn(|k| momentum(records::VIRIAL_TENSOR, k) * scale.length),
+                flight_tensor: std::array::from_fn(|k| momentum(records::FLIGHT_TENSOR, k) * scale.length),
+                energy_moment: DVec3::from(std::array::from_fn::<_, 3, _>(|k| energy(records::ENERGY_MOMENT, k)))
+                    * scale.length,
                 wall_collisions: std::array::from_fn(|side| count(records::WALL_BOUNCES + side)),
                 wall_impulse: std::array::from_fn(|side| momentum(records::WALL_IMPULSE, side)),
                 wall_work,
@@ -106,8 +109,14 @@ impl GpuEngine {
     }
 
     pub async fn atoms<T>(&self, convert: impl Fn(Atom) -> T) -> Result<Vec<T>> {
-        let (gpu, scale, count) = (self.gpu(), &self.scale, self.atoms);
-        self.passes.submit(&self.look_order(), self.passes.commands(&self.passes.over_atoms(&shaders::SNAPSHOT, None)));
+        self.every(1, convert).await
+    }
+
+    /// Every `stride`th atom, from the first on.
+    pub async fn every<T>(&self, stride: usize, convert: impl Fn(Atom) -> T) -> Result<Vec<T>> {
+        let (gpu, scale, count) = (self.gpu(), &self.scale, self.atoms.div_ceil(stride));
+        let order = Order { probe: Probe { stride: stride as u32, ..Probe::zeroed() }, ..self.look_order() };
+        self.passes.submit(&order, self.passes.commands(&self.passes.over_atoms(&shaders::SNAPSHOT, None)));
         let unpack = |atom: records::Atom| Atom {
             position: scale.position(atom.position),
             velocity: scale.velocity(atom.velocity),

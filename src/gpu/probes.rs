@@ -1,7 +1,7 @@
-//! Closer looks into the current window, which are reduced on the device: slabs, pairs and tracks.
+//! Closer looks into the current window, which are reduced on the device: slabs, pairs, waves and tracks.
 
 use bytemuck::Zeroable;
-use glam::{DVec3, UVec3};
+use glam::{DVec2, DVec3, IVec3, UVec3};
 
 use super::{
     GpuEngine,
@@ -11,8 +11,12 @@ use super::{
 };
 use crate::{
     Error, Result,
-    model::{Container, PAIR_BINS, PairCounts, PairProbe, SLABS, Slab, Spread, TRACK_GROUPS, Track},
+    model::{Container, PAIR_BINS, PairCounts, PairProbe, SLABS, Slab, Spread, TRACK_GROUPS, Track, WAVES},
 };
+
+const _: () = assert!(2 * WAVES <= SLABS * SLAB_COUNTERS);
+/// The counts that stand for 1, in a wave's sums.
+const PER_COUNT: f64 = 1_048_576.0;
 
 impl GpuEngine {
     /// Runs the dispatches, and returns the page of counters that they filled.
@@ -70,6 +74,22 @@ impl GpuEngine {
         }
         let counts = counters[..wanted.bins].iter().map(|&count| count as u64).collect();
         Ok(PairCounts { centers: counters[PAIR_BINS] as u64, counts })
+    }
+
+    /// The sums of the cosine and the sine of each wave, over all atoms.
+    pub async fn waves(&self, numbers: &[IVec3]) -> Result<Vec<DVec2>> {
+        let buffer = self.gpu().buffer("waves", 16 * WAVES as u64, wgpu::BufferUsages::STORAGE);
+        let padded = Vec::from_iter(numbers.iter().map(|own| own.extend(0)));
+        self.gpu().queue.write_buffer(&buffer, 0, bytemuck::cast_slice(&padded));
+        let mut dispatches = self.passes.over_atoms(&shaders::SNAPSHOT, None);
+        dispatches.extend(self.passes.over_atoms(&shaders::WAVES, Some(&buffer)));
+        let counters =
+            self.probe(Probe { bins: numbers.len() as u32, stride: 1, ..Probe::zeroed() }, &dispatches).await?;
+        Ok(counters
+            .chunks(2)
+            .take(numbers.len())
+            .map(|own| DVec2::new(own[0] as f64, own[1] as f64) / PER_COUNT)
+            .collect())
     }
 
     /// Takes over these tracks, one for each atom.

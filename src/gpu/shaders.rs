@@ -101,6 +101,7 @@ stages! {
     INNER = bonding!("inner", ["measure/now", "measure/snapshot"], [Order, Kinds, Own]);
     SLABS = looking!("slabs", ["shared/counters", "shared/tally", "measure/now", "measure/slabs"], [Order, Kinds]);
     PAIRS = looking!("pairs", ["shared/counters", "shared/tally", "shared/cells", "measure/now", "measure/pairs"], [Order, Lists]);
+    WAVES = stage!("waves", ["shared/counters", "measure/waves"], [Setup, Order, Part, Control, Lists, Own]);
     TRACK = looking!("track", ["shared/counters", "shared/tally", "measure/now", "measure/tracks"], [Order, Own]);
 
     SERIAL = stage!("serial", ["shared/physics", "shared/walls", "shared/bounce", "shared/paths", "shared/bonds", "check/serial"], [Setup, Control, Atoms, Kinds, Lists, Words, Own]);

@@ -38,6 +38,8 @@ bitflags::bitflags! {
         const ROTATION = 1 << 13;
         /// A thermostat holds the temperature.
         const THERMOSTAT = 1 << 14;
+        /// The atoms grow.
+        const GROWTH = 1 << 15;
     }
 }
 
@@ -53,7 +55,8 @@ impl Model {
     pub fn features(&self) -> Features {
         // Every field is named, so that a new one cannot pass for part of a plain gas.
         let Self { container: _, kinds, parts } = self;
-        let Parts { gravity, restitution, rest_speed: _, walls, plates, obstacles, tethers, pairs, thermostat } = parts;
+        let Parts { gravity, restitution, rest_speed: _, walls, plates, obstacles, tethers, pairs, thermostat, growth } =
+            parts;
         let mut features = Features::empty();
         let mut note = |feature, is_there| features |= if is_there { feature } else { Features::empty() };
         note(Features::GRAVITY, *gravity != DVec3::ZERO);
@@ -62,6 +65,7 @@ impl Model {
         note(Features::TETHER, !tethers.is_empty());
         note(Features::WELLS, pairs.iter().any(|pair| pair.well.depth != 0.0));
         note(Features::THERMOSTAT, thermostat.is_some());
+        note(Features::GROWTH, growth.is_some());
         for wall @ Wall { velocity: _, drive: _, thermal_energy, restitution } in walls {
             note(Features::MOVING_WALL, wall.can_move());
             note(Features::THERMAL_WALL, thermal_energy.is_some());
@@ -76,6 +80,7 @@ impl Model {
             species: _,
             count: _,
             is_ball: _,
+            size_of: _,
             drag,
             friction,
             sticky,
@@ -99,7 +104,7 @@ impl Model {
         allowed.contains(self.features())
     }
 
-    /// A part that serves a few balls, and that only the CPU engine has.
+    /// A part that only the CPU engine has.
     pub fn cpu_only_part(&self) -> Option<&'static str> {
         let (features, parts) = (
             self.features(),
@@ -109,6 +114,7 @@ impl Model {
                 (Features::OBSTACLES, "obstacles"),
                 (Features::PADDLE, "a paddle"),
                 (Features::TETHER, "a tether"),
+                (Features::GROWTH, "growth"),
             ],
         );
         parts.into_iter().find(|part| features.contains(part.0)).map(|part| part.1)

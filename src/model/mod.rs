@@ -7,6 +7,8 @@ mod bulk;
 mod chambers;
 mod container;
 mod features;
+mod growth;
+mod hits;
 mod inner;
 pub(crate) mod packed;
 mod parts;
@@ -26,9 +28,11 @@ pub use chambers::Chamber;
 pub(crate) use container::SIDES;
 pub use container::{AXES, Container, outward};
 pub use features::Features;
+pub use growth::Growth;
+pub(crate) use hits::{Hit, HitKind};
 pub(crate) use inner::Inner;
 pub use parts::{Drive, Obstacle, Parts, Plate, SURFACES, Tether, Thermostat, Wall};
-pub(crate) use probe::{LONGEST_STEP, PAIR_BINS, PairCounts, PairProbe, Spread, TRACK_GROUPS, Track, add_outer};
+pub(crate) use probe::{LONGEST_STEP, PAIR_BINS, PairCounts, PairProbe, Spread, TRACK_GROUPS, Track, WAVES, add_outer};
 pub(crate) use random::Random;
 pub use reading::{BIN_WIDTH, Corner, Group, Histogram, Ledger, Reading, Sprite, Tally};
 pub(crate) use wells::{EDGE, MAX_WELLS, Wells};
@@ -79,6 +83,9 @@ pub struct Kind {
     /// Whether they are linear molecules, which also hold energy of rotation.
     #[serde(default)]
     pub rotates: bool,
+    /// If it is one of the further sizes of a polydisperse gas, the index of that gas's own kind.
+    #[serde(default)]
+    pub size_of: Option<usize>,
 }
 
 impl Default for Kind {
@@ -95,6 +102,7 @@ impl Default for Kind {
             restitution: 1.0,
             well: Well::default(),
             rotates: false,
+            size_of: None,
         }
     }
 }
@@ -136,6 +144,7 @@ impl Model {
                 && positive(kind.radius)
                 && kind.species < MAX_SPECIES
                 && kind.well.is_sound()
+                && kind.size_of.is_none_or(|gas| gas < kinds.len())
                 && kind.count <= u32::MAX as usize
         };
         let balls = kinds.iter().take_while(|kind| kind.is_ball).count();
@@ -147,6 +156,7 @@ impl Model {
             && parts.tethers.iter().all(|tether| tether.ball < balls)
             && parts.pairs.iter().all(|pair| pair.well.is_sound() && pair.kinds.iter().all(|&kind| kind < kinds.len()))
             && parts.thermostat.is_none_or(|own| own.is_sound())
+            && parts.growth.is_none_or(|own| own.is_sound() && !container.has_walls() && self.wells().is_none())
             && self.fault_of_wells().is_none()
     }
 
@@ -158,6 +168,27 @@ impl Model {
     /// What an atom is.
     pub fn kind(&self, atom: &Atom) -> &Kind {
         &self.kinds[atom.kind as usize]
+    }
+
+    /// The kind that stands for a kind's whole gas. It is that kind itself, unless the gas is polydisperse.
+    pub fn gas_of(&self, kind: usize) -> usize {
+        self.kinds[kind].size_of.unwrap_or(kind)
+    }
+
+    /// The kinds that make up a gas: its own, and its further sizes.
+    pub(crate) fn sizes_of(&self, gas: usize) -> impl Iterator<Item = usize> {
+        (0..self.kinds.len()).filter(move |&kind| self.gas_of(kind) == gas)
+    }
+
+    /// The atoms of a gas, of all sizes.
+    pub(crate) fn count_of(&self, gas: usize) -> usize {
+        self.sizes_of(gas).map(|kind| self.kinds[kind].count).sum()
+    }
+
+    /// The same with all atoms so many times as wide.
+    pub(crate) fn swollen(&self, factor: f64) -> Self {
+        let kinds = self.kinds.iter().map(|kind| Kind { radius: factor * kind.radius, ..*kind }).collect();
+        Self { kinds, ..self.clone() }
     }
 
     /// Which of a palette's colours a kind has. With no gas to tell them from, balls are told from each other.

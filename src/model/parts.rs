@@ -32,6 +32,9 @@ pub struct Parts {
     /// What holds the whole gas at a temperature, if anything does.
     #[serde(default)]
     pub thermostat: Option<Thermostat>,
+    /// Set while the atoms grow.
+    #[serde(default)]
+    pub growth: Option<super::Growth>,
 }
 
 /// It scales all velocities now and then, by a random factor that gives the gas the energies of one in a heat bath.
@@ -61,6 +64,7 @@ impl Default for Parts {
             tethers: Vec::new(),
             pairs: Vec::new(),
             thermostat: None,
+            growth: None,
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Closer looks at a gas, which each engine takes where its atoms are: slabs, pairs and tracks.
+//! Closer looks at a gas, which each engine takes where its atoms are: slabs, pairs, waves and tracks.
 
 use glam::{DVec3, IVec3};
 use serde::{Deserialize, Serialize};
@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 pub(crate) const SLABS: usize = 32;
 /// The most bins of distance between pairs.
 pub const PAIR_BINS: usize = 256;
+/// The most waves of density in one look.
+pub const WAVES: usize = 896;
 /// Tracked atoms are dealt into this many groups by their id, and the scatter among those gives an error.
 pub const TRACK_GROUPS: usize = 32;
 /// An atom that seems to have moved this far between two looks, in periodic boxes, may have gone the other way round.
@@ -53,6 +55,8 @@ pub struct PairProbe {
     /// The *centres* are the atoms whose id is a multiple of this, and which are at least `margin` from every wall.
     pub stride: usize,
     pub margin: f64,
+    /// Whether each centre has more atoms in reach than one thread of a GPU may go through.
+    pub is_far: bool,
 }
 
 impl PairProbe {

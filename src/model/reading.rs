@@ -12,7 +12,7 @@ pub const BIN_WIDTH: f64 = 0.125;
 /// Energy that has entered or left the atoms.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Ledger {
-    /// Done on them by moving walls and paddles, nudges, bursts and changes of gravity.
+    /// Done on them by moving walls and paddles, growth, nudges, bursts and changes of gravity.
     pub work: f64,
     /// Given to them by thermal walls, the thermostat and heating, or brought along by atoms that were added.
     pub heat: f64,
@@ -29,6 +29,12 @@ pub struct Tally {
     pub virial: f64,
     /// The same as a tensor, with the [`COMPONENTS`](super::COMPONENTS). It grows only while stress is measured.
     pub virial_tensor: [f64; 6],
+    /// What flight adds to that flux of momentum: the sum of m v v, integrated over time. Likewise.
+    #[serde(default)]
+    pub flight_tensor: [f64; 6],
+    /// The kinetic energy that flight and collisions have carried, times the way that it went. Likewise.
+    #[serde(default)]
+    pub energy_moment: DVec3,
     /// For each side, in the order of [`SIDES`](super::SIDES), and then for each plate.
     pub wall_collisions: [u64; SURFACES],
     /// The momentum given to each: outwards for a side, and up its axis for a plate.
@@ -72,6 +78,8 @@ impl Tally {
             pair_collisions: count(self.pair_collisions, other.pair_collisions),
             virial: sum(self.virial, other.virial),
             virial_tensor: std::array::from_fn(|k| sum(self.virial_tensor[k], other.virial_tensor[k])),
+            flight_tensor: std::array::from_fn(|k| sum(self.flight_tensor[k], other.flight_tensor[k])),
+            energy_moment: self.energy_moment + f64::from(sign) * other.energy_moment,
             wall_collisions: std::array::from_fn(|k| count(self.wall_collisions[k], other.wall_collisions[k])),
             wall_impulse: std::array::from_fn(|k| sum(self.wall_impulse[k], other.wall_impulse[k])),
             wall_work: std::array::from_fn(|k| sum(self.wall_work[k], other.wall_work[k])),
@@ -90,6 +98,13 @@ impl Tally {
                 dissipated: sum(self.ledger.dissipated, other.ledger.dissipated),
             },
         }
+    }
+
+    /// Books the momentum and the energy that an atom carries along in a flight of this duration.
+    #[inline]
+    pub(crate) fn add_flight(&mut self, mass: f64, velocity: DVec3, duration: f64) {
+        super::add_outer(&mut self.flight_tensor, velocity, mass * duration);
+        self.energy_moment += 0.5 * mass * duration * velocity.length_squared() * velocity;
     }
 
     /// The totals of two stretches of time together.
@@ -159,6 +174,9 @@ pub struct Reading {
     pub container: Container,
     /// How many there are.
     pub atoms: usize,
+    /// The share of the box that they fill.
+    #[serde(default)]
+    pub packing: f64,
     /// Of the flight of all atoms.
     pub kinetic_energy: f64,
     /// Of the molecules that rotate.

@@ -74,6 +74,7 @@ impl Model {
         self.features().contains(Features::WELLS).then_some(())?;
         let (pairs, mut sorts, mut classes) = (&self.parts.pairs, Vec::new(), Vec::new());
         for (k, kind) in self.kinds.iter().enumerate() {
+            let k = self.gas_of(k);
             let sort = (kind.well, pairs.iter().any(|pair| pair.kinds.contains(&k)).then_some(k));
             let class = sorts.iter().position(|own| *own == sort).unwrap_or(sorts.len());
             (class < MAX_WELLS).then(|| classes.push(class as u8))?;

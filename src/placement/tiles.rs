@@ -16,6 +16,8 @@ const FROM_PACKING: f64 = 0.02;
 /// The least number of atoms in the sample, and of each kind in it.
 const SAMPLE: f64 = 6000.0;
 const OF_EACH_KIND: usize = 20;
+/// The sample holds up to one atom too many of each kind, so it is larger by so many for each.
+const FOR_EACH_KIND: f64 = 100.0;
 
 /// Atoms for batches that share a region, clear of each other and of its walls. `None` if tiles would not pay or fit.
 pub fn place(model: &Model, batches: &[Batch], packing: f64, rng: &mut ChaCha8Rng) -> Option<Vec<Atom>> {
@@ -24,7 +26,8 @@ pub fn place(model: &Model, batches: &[Batch], packing: f64, rng: &mut ChaCha8Rn
         return None;
     }
     let radius = batches.iter().map(|batch| model.kinds[batch.kind as usize].radius).fold(0.0, f64::max);
-    let counts = grid::cell_counts(&region, 8.0 * radius, count as f64 / SAMPLE);
+    let counts =
+        grid::cell_counts(&region, 8.0 * radius, count as f64 / SAMPLE.max(FOR_EACH_KIND * batches.len() as f64));
     let tiles = counts.element_product() as usize;
     if tiles < 2 || batches.iter().any(|batch| batch.count < OF_EACH_KIND * tiles) {
         return None;
@@ -38,7 +41,8 @@ pub fn place(model: &Model, batches: &[Batch], packing: f64, rng: &mut ChaCha8Rn
         periodic: (is_tiled | BVec3::from(region.periodic)).into(),
         ..region
     };
-    let share = |batch: &Batch| Kind { count: batch.count.div_ceil(tiles), ..model.kinds[batch.kind as usize] };
+    let share =
+        |batch: &Batch| Kind { count: batch.count.div_ceil(tiles), size_of: None, ..model.kinds[batch.kind as usize] };
     let small = Model { container: tile, kinds: batches.iter().map(share).collect(), ..Model::default() };
     let shares = (0..).zip(&small.kinds).map(|(kind, own)| Batch { kind, count: own.count, region: tile });
     let mut sample = Vec::new();

@@ -13,7 +13,7 @@ use super::{
     trajectory::{Trajectory, Written, with_frame},
 };
 use crate::{
-    Error, Result, Summary,
+    Engine, Error, Result, Summary,
     formats::{self, Chart, Format, Frame},
     scene::Measurement,
 };
@@ -25,7 +25,7 @@ const SCENE: &str = "scene.toml";
 const SCENE_HEADING: &str = "# The scene of the run in this folder, as gasbox resolved it.\n";
 const START: &str = "start.csv";
 /// What a folder holds besides those, and besides a table for each measurement. The plots are in a folder of their own.
-const RESULTS: [&str; 3] = ["series.csv", "speeds.csv", "final.xyz"];
+const RESULTS: [&str; 4] = ["series.csv", "speeds.csv", "growth.csv", "final.xyz"];
 const PLOTS: &str = "plots";
 const CHECKPOINT_EVERY: Duration = Duration::from_secs(300);
 /// Unless told otherwise, a trajectory has this many frames after the first. It may not have more than the limit.
@@ -43,6 +43,8 @@ pub struct Files {
     pub every: Option<f64>,
     /// Spaces them logarithmically, with so many for each factor of ten in time. `every` is then the first gap.
     pub per_decade: Option<u32>,
+    /// A CSV file for the log of every event.
+    pub events: Option<PathBuf>,
     /// The wall-clock time between checkpoints in `out`, if not five minutes.
     pub checkpoint_every: Option<Duration>,
     /// Whether files that exist may be replaced.
@@ -52,6 +54,11 @@ pub struct Files {
 }
 
 impl Files {
+    /// The engine to take for a choice. Only the CPU engine keeps a log of events.
+    pub fn engine(&self, choice: Engine) -> Engine {
+        if self.events.is_some() && choice == Engine::Auto { Engine::Cpu } else { choice }
+    }
+
     /// Whether the run was resumed from the checkpoint in `out`.
     fn is_at_home(&self) -> bool {
         let own = self.out.as_ref().and_then(|out| out.join(CHECKPOINT).canonicalize().ok());
@@ -95,7 +102,11 @@ pub struct Recording {
 
 impl Recording {
     /// Refuses before it changes anything, if a file is in the way.
-    pub fn new(session: Session, files: Files) -> Result<Self> {
+    pub fn new(mut session: Session, files: Files) -> Result<Self> {
+        if files.events.is_some() && session.simulation.gpu().is_some() {
+            return Err(Error::input("only the CPU engine keeps a log of events"));
+        }
+        let paths = Vec::from_iter(files.trajectories.iter().chain(&files.events));
         let (now, until) = (session.simulation.time(), session.end());
         let per_decade = files.per_decade.or(session.trajectories.first().and_then(|own| own.per_decade));
         if per_decade.is_some_and(|frames| !(1..=1000).contains(&frames)) {
@@ -114,16 +125,16 @@ impl Recording {
         }
         let stale = files.out.as_ref().map(|out| stale_results(out, &files)).transpose()?.unwrap_or_default();
         let mut parts = Vec::new();
-        for (k, path) in files.trajectories.iter().enumerate() {
-            Format::of(path)?;
+        for (k, path) in paths.iter().enumerate() {
+            let format = (k < files.trajectories.len()).then(|| Format::of(path)).transpose()?;
             let own = Trajectory::continued(path, &session);
             let is_result =
-                files.out.iter().any(|out| RESULTS.iter().any(|name| identity(&out.join(name)) == identity(path)));
-            if is_result || files.trajectories[..k].iter().any(|other| identity(other) == identity(path)) {
+                files.out.iter().any(|out| result_names().any(|name| identity(&out.join(name)) == identity(path)));
+            if is_result || paths[..k].iter().any(|other| identity(other) == identity(path)) {
                 return Err(Error::input(format!("{} would be written twice", path.display())));
             }
             match own {
-                Some(own) if (own.every, own.per_decade) != (every, per_decade) => {
+                Some(own) if format.is_some() && (own.every, own.per_decade) != (every, per_decade) => {
                     return Err(Error::input("a trajectory that is continued keeps its time between frames"));
                 }
                 Some(own)
@@ -134,11 +145,11 @@ impl Recording {
                         .with_help("choose another name, or use `overwrite` to write them anew"));
                 }
                 None if path.exists() && !files.overwrite => return Err(Error::exists(path)),
-                _ => parts.push(own.unwrap_or_else(|| Written::new(every, per_decade, now))),
+                _ => parts.push((format, own.unwrap_or_else(|| Written::new(every, per_decade, now)))),
             }
         }
         files.out.iter().try_for_each(|out| std::fs::create_dir_all(out).map_err(|error| Error::output(out, error)))?;
-        for path in &files.trajectories {
+        for path in &paths {
             File::options().append(true).create(true).open(path).map_err(|error| Error::output(path, error))?;
         }
         if let Some(out) = &files.out {
@@ -154,12 +165,11 @@ impl Recording {
                 )?;
             }
         }
-        let trajectories = files
-            .trajectories
-            .iter()
-            .zip(parts)
-            .map(|(path, own)| Trajectory::open(path, own))
-            .collect::<Result<_>>()?;
+        if let (Some(_), Some((_, log))) = (&files.events, parts.last()) {
+            session.simulation.log_hits(log.bytes == 0 || session.is_exact != Some(true));
+        }
+        let open = |(path, (format, own)): (&&PathBuf, _)| Trajectory::open(path, format, own);
+        let trajectories = paths.iter().zip(parts).map(open).collect::<Result<_>>()?;
         let is_periodic = session.simulation.model().container.periodic_axes().count() > 0;
         let counts = session.trajectories.first().map_or(Vec::new(), |own| own.images.clone());
         let images = (is_periodic && !files.trajectories.is_empty()).then(|| Images::new(counts, now));
@@ -171,8 +181,12 @@ impl Recording {
         let until = self.session.end();
         let next = self.trajectories.iter().map(|own| own.next_time(until)).fold(f64::INFINITY, f64::min);
         let next = self.images.as_ref().map_or(next, |images| next.min(images.next));
-        let is_there = self.session.step(next, report).await?;
-        if is_there && next <= until {
+        let is_there = self.session.step(next, report).await;
+        for own in &mut self.trajectories {
+            own.add_events(&mut self.session).map_err(|error| Error::output(&own.path, error))?;
+        }
+        let is_there = is_there?;
+        if is_there && next <= until.min(self.session.end()) {
             let Session { scene, simulation, .. } = &self.session;
             let atoms = simulation.atoms().await?;
             let images = &self.images.as_mut().map_or(Vec::new(), |own| own.look(scene, simulation, &atoms));
@@ -249,15 +263,19 @@ impl Recording {
     }
 }
 
+/// The files that a run may write into its folder.
+fn result_names() -> impl Iterator<Item = String> {
+    let tables = Measurement::NAMES.iter().map(|named| format!("{}.csv", named.0));
+    [SUMMARY, CHECKPOINT, SCENE, START].into_iter().chain(RESULTS).map(String::from).chain(tables)
+}
+
 /// The files of an earlier run that are to go, if they may.
 fn stale_results(out: &Path, files: &Files) -> Result<Vec<PathBuf>> {
-    let tables = Measurement::NAMES.iter().map(|named| format!("{}.csv", named.0));
-    let names = [SUMMARY, CHECKPOINT, SCENE, START].into_iter().chain(RESULTS).map(String::from).chain(tables);
     let plots = std::fs::read_dir(out.join(PLOTS)).into_iter().flatten().flatten().map(|entry| entry.path());
     let plots = plots.filter(|path| {
-        Chart::is_own_name(path, Measurement::NAMES.iter().map(|named| named.0).chain(["series", "speeds"]))
+        Chart::is_own_name(path, Measurement::NAMES.iter().map(|named| named.0).chain(["series", "speeds", "growth"]))
     });
-    let found: Vec<_> = names.map(|name| out.join(name)).chain(plots).filter(|path| path.exists()).collect();
+    let found: Vec<_> = result_names().map(|name| out.join(name)).chain(plots).filter(|path| path.exists()).collect();
     let scene = std::fs::read(out.join(SCENE)).ok().filter(|text| text.starts_with(SCENE_HEADING.as_bytes()));
     let has_start = scene.as_ref().is_some_and(|text| String::from_utf8_lossy(text).contains("\nstart = "));
     let is_users =

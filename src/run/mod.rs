@@ -3,12 +3,14 @@
 mod checkpoint;
 mod files;
 mod images;
+mod measuring;
 mod session;
 mod trajectory;
 
 pub use checkpoint::Checkpoint;
 pub(crate) use checkpoint::Saving;
 pub use files::{Files, Recording};
+pub use measuring::Measuring;
 pub use session::{Session, Source};
 pub(crate) use trajectory::with_frame;
 

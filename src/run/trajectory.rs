@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::Session;
 use crate::{
     Error, Result, Scene, Simulation,
-    formats::{Format, Frame, GsdWriter},
+    formats::{Format, Frame, GsdWriter, write_events},
     model::Atom,
 };
 
@@ -61,7 +61,8 @@ fn check_before(file: &mut File, end: u64) -> std::io::Result<u32> {
 pub struct Trajectory {
     pub path: PathBuf,
     file: File,
-    format: Format,
+    /// `None` for a log of events.
+    format: Option<Format>,
     gsd: Option<GsdWriter>,
     written: Written,
 }
@@ -76,11 +77,11 @@ impl Trajectory {
         session.trajectories.iter().find(is_own).cloned()
     }
 
-    pub fn open(path: &Path, written: Written) -> Result<Self> {
-        let format = Format::of(path)?;
+    pub fn open(path: &Path, format: Option<Format>, written: Written) -> Result<Self> {
         let open = || {
             let mut file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
-            let mut gsd = (format == Format::Gsd).then(|| GsdWriter::new(&mut file, written.bytes)).transpose()?;
+            let mut gsd =
+                (format == Some(Format::Gsd)).then(|| GsdWriter::new(&mut file, written.bytes)).transpose()?;
             // Frames after the checkpoint are about to be written again.
             if file.metadata()?.len() > written.bytes {
                 file.set_len(written.bytes)?;
@@ -95,17 +96,27 @@ impl Trajectory {
     /// A last frame that rounding would put just past the end is at the end.
     pub fn next_time(&self, until: f64) -> f64 {
         let time = self.written.next as f64 * self.written.every;
-        if time <= until * (1.0 + 1e-12) { time.min(until) } else { f64::INFINITY }
+        if time <= until * (1.0 + 1e-12) && self.format.is_some() { time.min(until) } else { f64::INFINITY }
     }
 
     pub fn add(&mut self, frame: &Frame) -> std::io::Result<()> {
         let mut file = std::io::BufWriter::with_capacity(1 << 20, &self.file);
-        match &mut self.gsd {
-            Some(gsd) => gsd.add(frame, self.written.next, &mut file)?,
-            None => frame.write(self.format, self.written.next, &mut file)?,
+        match (&mut self.gsd, self.format) {
+            (Some(gsd), _) => gsd.add(frame, self.written.next, &mut file)?,
+            (_, Some(format)) => frame.write(format, self.written.next, &mut file)?,
+            _ => {}
         }
         self.written.count();
         file.flush()
+    }
+
+    /// If it is a log, adds the events that the simulation has kept.
+    pub fn add_events(&mut self, Session { scene, simulation, .. }: &mut Session) -> std::io::Result<()> {
+        if self.format.is_some() {
+            return Ok(());
+        }
+        let (shape, is_new) = ((scene.units, scene.model().container.dimensions), self.file.metadata()?.len() == 0);
+        write_events(&simulation.take_hits(), shape, is_new, &mut self.file)
     }
 
     pub fn sync(&mut self) -> std::io::Result<Written> {

@@ -2,10 +2,10 @@
 
 use glam::DVec3;
 
-use super::{Ball, Gas, Overrides, Scene, Speeds, document::Origin};
+use super::{Ball, Gas, Overrides, Scene, Speeds, document::Origin, sizes::Sizes};
 use crate::{
     Error, Result,
-    model::{Action, Atom, Container, Drive, Model, Timed},
+    model::{Action, Atom, Container, Drive, Kind, Model, Timed},
 };
 
 /// How a ball begins.
@@ -70,8 +70,13 @@ impl Scene {
             .iter_mut()
             .flat_map(|pair| &mut pair.kinds)
             .for_each(|kind| *kind = *kind - self.balls.len() + balls.len());
-        let gas_kinds = self.balls.len()..self.model.kinds.len();
-        let kinds = balls.iter().map(|ball| *model.kind(ball)).chain(model.kinds[gas_kinds.clone()].iter().copied());
+        let gas_kinds = self.balls.len()..self.balls.len() + self.gases.len();
+        let whole = |(gas, kind): (&Gas, usize)| Kind {
+            count: gas.sizes.map_or(model.kinds[kind].count, |_| model.count_of(kind)),
+            ..model.kinds[kind]
+        };
+        let kinds =
+            balls.iter().map(|ball| *model.kind(ball)).chain(self.gases.iter().zip(gas_kinds.clone()).map(whole));
         let ball = |atom: &&Atom| Ball {
             position: atom.position - origin,
             velocity: atom.velocity,
@@ -79,9 +84,10 @@ impl Scene {
             origin: Origin::Option("".into()),
         };
         let gas = |(gas, kind): (&Gas, usize)| {
-            let own = || atoms.iter().filter(move |atom| atom.kind as usize == kind);
+            let own = || atoms.iter().filter(move |atom| model.gas_of(atom.kind as usize) == kind);
+            let grown = model.kinds[kind].radius / self.model.kinds[kind].radius;
             let squares: f64 = own().map(|atom| atom.velocity.length_squared()).sum();
-            let freedom = model.freedom() as f64 * model.kinds[kind].count as f64 / model.atoms() as f64;
+            let freedom = model.freedom() as f64 * own().count() as f64 / model.atoms() as f64;
             let temperature = model.kinds[kind].mass * squares / (freedom * self.units.boltzmann());
             let region = gas.region.filter(|region| own().all(|atom| region.contains(atom.position)));
             Gas {
@@ -90,6 +96,7 @@ impl Scene {
                 speeds: Speeds::Maxwell,
                 region: region.map(|region| shifted(region.within(&model.container))),
                 velocity: DVec3::ZERO,
+                sizes: gas.sizes.map(|own| Sizes { radius: grown * own.radius, ..own }),
                 ..gas.clone()
             }
         };

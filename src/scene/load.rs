@@ -6,7 +6,7 @@ use super::{Scene, checked_count, document::Node, read, section};
 use crate::{
     Error, Result,
     formats::{AtomTable, check_not_foreign, is_start},
-    model::Action,
+    model::{Action, Model},
     units::Quantity,
 };
 
@@ -26,6 +26,7 @@ built_in! {
     "Engines and entropy": "carnot" "expansion" "mixing" "reversal";
     "Heat and waves": "conduction" "sound" "shock" "granular";
     "Liquids and solids": "condensation" "boiling" "joule" "demixing" "freezing";
+    "Dense matter": "nucleation" "glass" "jamming";
     "Mechanics": "bounce" "billiard" "oblique" "scatter" "pendulum" "explosion" "drop" "cradle" "galperin";
     "Games": "pinball" "breakout";
 }
@@ -100,6 +101,25 @@ impl Scene {
     /// Reads an inline table with the keys of an `[[action]]` but for its times, such as `{ reverse = true }`.
     pub fn parse_action(&self, table: &str) -> Result<Vec<Action>> {
         super::actions::read_untimed(&Node::from_option(table, "the action"), self)
+    }
+
+    /// The same scene for a run from time `from` to `to` of a gas that is now as in `model`, and was last changed
+    /// by other means at `changed_at`. `names` is a list of measurements, as in a file.
+    pub(crate) fn measuring(
+        &self,
+        names: &str,
+        [from, to]: [f64; 2],
+        model: &Model,
+        changed_at: Option<f64>,
+    ) -> Result<Self> {
+        let table = Node::from_option(&format!("{{measure={names}}}"), "the measurements");
+        let wanted = read::measurements(section::Section::root(&table, self.units, &["measure"])?.need("measure")?)?;
+        let mut scene = Self { warm_up: Some(from), until: Some(to), figures: Vec::new(), changed_at, ..self.clone() };
+        scene.measure.wanted = wanted;
+        if model.kinds.len() == self.model.kinds.len() {
+            scene.model = model.clone();
+        }
+        scene.checked()
     }
 
     /// Reads the text of a scene file. Messages call it `name`, and a `start` file is looked for beside that.

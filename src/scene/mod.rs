@@ -10,6 +10,7 @@ mod parts;
 mod read;
 mod resize;
 mod section;
+mod sizes;
 mod start;
 mod timing;
 mod velocities;
@@ -47,7 +48,7 @@ pub struct Scene {
     pub seed: u64,
     /// What all its values are in.
     pub units: Units,
-    /// Its kinds are the `balls`, and then the `gases`.
+    /// Its kinds are the `balls`, then the `gases`, and then the further sizes of those that are polydisperse.
     model: Model,
     balls: Vec<Ball>,
     gases: Vec<Gas>,
@@ -61,6 +62,8 @@ pub struct Scene {
     /// Whether the rest speed was given, and so stays as it is.
     has_rest_speed: bool,
     actions: Vec<Timed>,
+    /// When something that the scene does not tell of last changed the gas.
+    changed_at: Option<f64>,
     /// The laws that a run is to be held against.
     pub figures: Vec<Law>,
     /// What a run measures, besides the averages.
@@ -76,10 +79,12 @@ pub struct Measure {
     pub wanted: Vec<Measurement>,
     /// The axis across which the box is cut into slabs.
     pub profile_axis: usize,
-    /// The greatest distance in g(r), and the longest time in the mean square displacement.
+    /// The greatest distance in g(r), if that is given.
     pub pair_range: Option<f64>,
     /// The longest lag of the mean square displacement, if that is given.
     pub diffusion_time: Option<f64>,
+    /// The 2π/k of the self-intermediate scattering function, if that is not the mean diameter.
+    pub wavelength: Option<f64>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -94,6 +99,7 @@ struct Gas {
     /// A drift on top of the thermal motion.
     velocity: DVec3,
     lattice: Option<Crystal>,
+    sizes: Option<sizes::Sizes>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -169,7 +175,8 @@ impl Scene {
 
     /// The name of each kind in the scene. A ball has none.
     pub(crate) fn names(&self) -> Vec<&str> {
-        self.balls.iter().map(|_| "").chain(self.gases().map(|gas| gas.0)).collect()
+        let name = |kind| self.model.gas_of(kind).checked_sub(self.balls.len()).map_or("", |gas| &self.gases[gas].name);
+        (0..self.model.kinds.len()).map(name).collect()
     }
 
     pub(crate) fn measures(&self, measurement: Measurement) -> bool {
@@ -200,8 +207,17 @@ impl Scene {
         self.gases.iter().map(|gas| gas.trails).sum::<usize>() + self.balls.iter().filter(|ball| ball.trail).count()
     }
 
-    fn gas_kinds(&self) -> impl Iterator<Item = (&Gas, &Kind)> {
-        self.gases.iter().zip(&self.model.kinds[self.balls.len()..])
+    /// Each gas, and its kind; or if it is polydisperse, one with all its atoms and their mean radius.
+    fn gas_kinds(&self) -> impl Iterator<Item = (&Gas, Kind)> {
+        self.gases.iter().zip(self.balls.len()..).map(|(gas, index)| {
+            let kind = self.model.kinds[index];
+            (gas, gas.sizes.map_or(kind, |own| Kind { radius: own.radius, count: self.model.count_of(index), ..kind }))
+        })
+    }
+
+    /// Whether a gas has atoms of many sizes.
+    pub(crate) fn is_polydisperse(&self) -> bool {
+        self.gases.iter().any(|gas| gas.sizes.is_some())
     }
 
     /// Whether the scene is a few balls, with an energy and a momentum but no temperature or pressure.
@@ -267,7 +283,7 @@ impl Scene {
             .zip(&self.model.kinds)
             .map(|(ball, kind)| 0.5 * kind.mass * ball.velocity.length_squared());
         let per_degree = self.energy_per_degree();
-        let of_gas = |(gas, kind): (&Gas, &Kind)| {
+        let of_gas = |(gas, kind): (&Gas, Kind)| {
             kind.count as f64 * (per_degree * gas.temperature + 0.5 * kind.mass * gas.velocity.length_squared())
         };
         balls.chain(self.gas_kinds().map(of_gas)).sum()
@@ -283,14 +299,14 @@ impl Scene {
             }
         }
         if scene.model.atoms() == 0 {
-            scene.model.kinds.iter_mut().for_each(|kind| kind.count = FEW_ATOMS);
+            scene.model.kinds.iter_mut().filter(|kind| kind.size_of.is_none()).for_each(|kind| kind.count = FEW_ATOMS);
         }
         Some(scene)
     }
 
     /// kT at time 0, as if the atoms had shared their energy.
     pub fn thermal_energy(&self) -> f64 {
-        let of_gas = |(gas, kind): (&Gas, &Kind)| kind.count as f64 * self.rotational_energy(gas, kind);
+        let of_gas = |(gas, kind): (&Gas, Kind)| kind.count as f64 * self.rotational_energy(gas, &kind);
         let energy = self.energy() + self.gas_kinds().map(of_gas).sum::<f64>();
         let freedom = (self.model.freedom() + self.model.rotational_freedom()).max(1);
         self.filled().map_or(2.0 * energy / freedom as f64, |scene| scene.thermal_energy())

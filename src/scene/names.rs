@@ -30,6 +30,12 @@ named! {
     BoltzmannH = "boltzmann_h",
     HeatCapacity = "heat_capacity",
     Clusters = "clusters",
+    Viscosity = "viscosity",
+    Conductivity = "conductivity",
+    StructureFactor = "structure_factor",
+    BondOrder = "bond_order",
+    SelfScattering = "self_scattering",
+    VelocityCorrelation = "velocity_correlation",
 }
 
 named! {
@@ -111,9 +117,24 @@ named! {
     Charles = "charles",
     GayLussac = "gay_lussac",
     Sound = "sound",
+    Jamming = "jamming",
+    Caging = "caging",
 }
 
 impl Law {
+    /// Whether it takes each gas to be of one size.
+    pub(crate) fn needs_one_size(self) -> bool {
+        matches!(
+            self,
+            Self::Maxwell
+                | Self::Equipartition
+                | Self::HeatCapacity
+                | Self::Spreading
+                | Self::Effusion
+                | Self::Atmosphere
+        )
+    }
+
     /// Whether it is measured on the balls' exact paths.
     pub(crate) fn needs_paths(self) -> bool {
         matches!(

@@ -64,6 +64,8 @@ impl Scene {
             return Err(Error::input("the scene's atoms are given one by one, so their number cannot be changed"));
         }
         let mut scene = self.clone();
+        scene.model.kinds.truncate(self.balls.len());
+        scene.model.kinds.extend(self.gas_kinds().map(|own| own.1));
         // Rounding the running total keeps both the sum and the proportions.
         let (mut counted, mut given) = (0, 0);
         for (kind, gas) in scene.model.kinds[self.balls.len()..].iter_mut().zip(&mut scene.gases) {
@@ -71,6 +73,9 @@ impl Scene {
             kind.count = (counted as f64 * atoms as f64 / before as f64).round() as usize - given;
             given += kind.count;
             gas.trails = gas.trails.min(kind.count);
+        }
+        for (gas, sizes) in (self.balls.len()..).zip(&self.gases).filter_map(|(k, gas)| Some((k, gas.sizes?))) {
+            sizes.spread(&mut scene.model.kinds, gas);
         }
         let ratio = if atoms > 0 { atoms as f64 / before as f64 } else { 1.0 };
         let growth = Growth { atoms: ratio, side: ratio.powf(1.0 / self.model.container.dimensions as f64) };

@@ -33,13 +33,17 @@ impl Scene {
             None => self.place_gas(&mut atoms, &mut rng)?,
         }
         if self.given.as_ref().is_none_or(|given| !given.are_moving) {
-            atoms.sort_by_key(|atom| atom.kind);
+            atoms.sort_by_key(|atom| self.model.gas_of(atom.kind as usize));
             velocities::assign(self, &mut atoms[self.balls.len()..], &mut rng);
         }
 
         let mut trails: Vec<u32> = (0..).zip(&self.balls).filter(|(_, ball)| ball.trail).map(|(id, _)| id).collect();
-        for (kind, gas) in (self.balls.len() as u32..).zip(&self.gases).filter(|gas| gas.1.trails > 0) {
-            let own: Vec<u32> = (0..).zip(&atoms).filter(|(_, atom)| atom.kind == kind).map(|(id, _)| id).collect();
+        for (kind, gas) in (self.balls.len()..).zip(&self.gases).filter(|gas| gas.1.trails > 0) {
+            let own: Vec<u32> = (0..)
+                .zip(&atoms)
+                .filter(|(_, atom)| self.model.gas_of(atom.kind as usize) == kind)
+                .map(|(id, _)| id)
+                .collect();
             trails.extend(
                 rand::seq::index::sample(&mut rng, own.len(), gas.trails.min(own.len())).iter().map(|k| own[k]),
             );
@@ -121,9 +125,10 @@ impl Scene {
     /// Places the gases region by region.
     fn place_gas(&self, atoms: &mut Vec<Atom>, rng: &mut ChaCha8Rng) -> Result<()> {
         let mut groups: Vec<(Container, Option<Crystal>, Vec<Batch>)> = Vec::new();
-        for (kind, (gas, Kind { count, .. })) in
-            (self.balls.len() as u32..).zip(self.gas_kinds()).filter(|gas| gas.1.1.count > 0)
+        for (kind, Kind { count, .. }) in
+            (0..).zip(&self.model.kinds).skip(self.balls.len()).filter(|own| own.1.count > 0)
         {
+            let gas = &self.gases[self.model.gas_of(kind as usize) - self.balls.len()];
             let region = gas.region.map_or(self.model.container, |region| region.within(&self.model.container));
             let batch = Batch { kind, count: *count, region };
             match groups.iter_mut().find(|group| (group.0, group.1) == (region, gas.lattice)) {
@@ -139,7 +144,8 @@ impl Scene {
             };
             let count: usize = batches.iter().map(|batch| batch.count).sum();
             let packing = (batches.iter().map(volume).sum::<f64>() / region.volume()).max(self.model.packing());
-            let lattice_first = on_lattice || packing > placement::freezing(region.dimensions);
+            let lattice_first =
+                on_lattice || (packing > placement::freezing(region.dimensions) && !self.is_polydisperse());
             let placed = packing < 1.0
                 && ((lattice_first && self.place_on_lattice(atoms, batches, crystal, rng))
                     || (!on_lattice && placement::at_random(&self.model, atoms, batches, rng))

@@ -11,6 +11,8 @@ use crate::{
 /// A run that finds its own end stops after so many flights of all its atoms, or so many of each if that is longer.
 const MOST_FLIGHTS: f64 = 4e7;
 const MOST_FLIGHTS_EACH: f64 = 600.0;
+/// A run of so many lags gives the viscosity and the conductivity to about 3%.
+const AMPLE_LAGS: f64 = 2000.0;
 /// A `warm_up` is plainly too short below this share of the time that the gas needs.
 const PLAINLY: f64 = 0.4;
 
@@ -23,7 +25,28 @@ pub(crate) fn rounded_up(time: f64) -> f64 {
 impl Scene {
     /// When averages start. It is `None` if a run is to find that for itself, and 0 for a scene that is meant to unfold.
     pub fn warm_up(&self) -> Option<f64> {
-        self.warm_up.or_else(|| (!self.can_settle()).then_some(0.0))
+        let after_growth = || self.grown().map(|(end, grown)| rounded_up(end + grown.settling_time()));
+        let usual = || after_growth().filter(|&from| from.is_finite() && self.until.is_none_or(|until| from < until));
+        self.warm_up.or_else(|| (!self.can_settle()).then(|| usual().unwrap_or(0.0)))
+    }
+
+    /// If the atoms grow to a packing: when they reach that, and the scene with atoms of that size.
+    fn grown(&self) -> Option<(f64, Self)> {
+        let growth = self.model.parts.growth.filter(|own| own.to.is_some())?;
+        let mut model = self.model.swollen(growth.factor(&self.model));
+        model.parts.growth = None;
+        Some((self.growth_end()?, Self { model, warm_up: None, until: None, given: None, ..self.clone() }))
+    }
+
+    /// When the atoms stop growing, if they grow. It is infinite if only a jam stops them.
+    pub(crate) fn growth_end(&self) -> Option<f64> {
+        let growth = self.model.parts.growth?;
+        Some(growth.to.map_or(f64::INFINITY, |_| self.changed_at.unwrap_or(0.0) + growth.duration(&self.model)))
+    }
+
+    /// When something other than an action last changed the gas, up to this `time`.
+    pub(crate) fn changed_by(&self, time: f64) -> Option<f64> {
+        self.growth_end().map(|end| end.min(time)).or(self.changed_at)
     }
 
     /// Whether it is a gas that comes to a steady state, and whose way there is of no interest.
@@ -79,7 +102,11 @@ impl Scene {
 
     /// The time before which the gas has plainly not forgotten its start.
     pub(crate) fn least_warm_up(&self) -> f64 {
-        PLAINLY * self.relaxation().wait(self.departure())
+        if let Some((end, grown)) = self.grown() {
+            return end + grown.least_warm_up();
+        }
+        let after_change = self.changed_at.map_or(0.0, |time| time + PLAINLY * self.relaxation().wait(Departure::ANY));
+        after_change.max(PLAINLY * self.relaxation().wait(self.departure()))
     }
 
     /// The time at which an open-ended run stops, whatever its errors.
@@ -100,6 +127,18 @@ impl Scene {
 
     fn usual_end(&self, warm_up: Option<f64>) -> f64 {
         let (model, kt, flight) = (&self.model, self.thermal_energy(), self.flight_time());
+        match (self.grown(), model.parts.growth) {
+            (Some((end, grown)), _) => {
+                let span = grown.usual_end(None) - grown.settling_time().min(0.5 * grown.longest_run());
+                return rounded_up(warm_up.unwrap_or(0.0).max(end) + span.max(10.0 * flight));
+            }
+            // The last of the growth is slow, and takes the atoms less than 2% further.
+            (_, Some(growth)) => {
+                let last = 0.02 * growth.factor(model) * growth.rate / (growth.last_rate() * growth.pace(model));
+                return rounded_up(warm_up.unwrap_or(0.0).max(growth.duration(model)) + last);
+            }
+            _ => {}
+        }
         let mut span = 10.0 * flight;
         if !self.is_mechanics() && self.energy() > 0.0 {
             // In a thin gas most flights end at a wall. If nearly all do, the collision rate is not worth waiting for.
@@ -108,6 +147,11 @@ impl Scene {
                 span = span.max(
                     Some(1.05 * self.diffusion_lag()).filter(|&lag| lag < self.longest_run()).unwrap_or(100.0 * flight),
                 );
+            }
+            if self.measures(Measurement::Viscosity) || self.measures(Measurement::Conductivity) {
+                let (lag, longest) = (self.relaxation().flux_lag(), 0.9 * self.longest_run());
+                let is_possible = !model.container.has_walls() && transport::FEWEST_LAGS * lag < longest;
+                span = span.max(if is_possible { (AMPLE_LAGS * lag).min(longest) } else { 0.0 });
             }
         }
         let settled = || {
@@ -122,6 +166,9 @@ impl Scene {
 
     /// The longest lag of the mean square displacement.
     pub(crate) fn diffusion_lag(&self) -> f64 {
+        if let Some((_, grown)) = self.grown() {
+            return grown.diffusion_lag();
+        }
         let usual = || transport::diffusion_lag(&self.model, self.thermal_energy(), 6.0 * self.relaxation().speeds);
         self.measure
             .diffusion_time

@@ -13,7 +13,9 @@ const TURNS: usize = 200;
 /// `atoms` are the gases' atoms, one gas after another.
 pub fn assign(scene: &Scene, atoms: &mut [Atom], rng: &mut ChaCha8Rng) {
     assign_thermal(scene, atoms, rng);
-    atoms.iter_mut().for_each(|atom| atom.velocity += scene.gases[atom.kind as usize - scene.balls.len()].velocity);
+    atoms.iter_mut().for_each(|atom| {
+        atom.velocity += scene.gases[scene.model.gas_of(atom.kind as usize) - scene.balls.len()].velocity
+    });
 }
 
 fn assign_thermal(scene: &Scene, atoms: &mut [Atom], rng: &mut ChaCha8Rng) {
@@ -62,10 +64,11 @@ fn set_speeds(scene: &Scene, mut atoms: &mut [Atom]) {
 /// A rotational energy for each atom, with which each gas has exactly its temperature. There are none if nothing rotates.
 pub fn spins(scene: &Scene, atoms: &[Atom], rng: &mut ChaCha8Rng) -> Vec<f64> {
     let (model, mut sums) = (&scene.model, vec![0.0; scene.model.kinds.len()]);
+    let gas_of = |atom: &Atom| model.gas_of(atom.kind as usize);
     let atoms = if model.rotates() { atoms } else { &[] };
     let spins = Vec::from_iter(atoms.iter().map(|_| model.random_spin(1.0, rng)));
-    atoms.iter().zip(&spins).for_each(|(atom, spin)| sums[atom.kind as usize] += spin);
-    let of_gases = scene.gas_kinds().map(|(gas, kind)| kind.count as f64 * scene.rotational_energy(gas, kind));
+    atoms.iter().zip(&spins).for_each(|(atom, spin)| sums[gas_of(atom)] += spin);
+    let of_gases = scene.gas_kinds().map(|(gas, kind)| kind.count as f64 * scene.rotational_energy(gas, &kind));
     let wanted = Vec::from_iter(scene.balls.iter().map(|_| 0.0).chain(of_gases));
-    atoms.iter().zip(spins).map(|(atom, spin)| spin * wanted[atom.kind as usize] / sums[atom.kind as usize]).collect()
+    atoms.iter().zip(spins).map(|(atom, spin)| spin * wanted[gas_of(atom)] / sums[gas_of(atom)]).collect()
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Law, Measurement, Overrides, Plot, Scene, Speeds, given::Given};
+use super::{Law, Measurement, Overrides, Plot, Scene, Speeds, given::Given, sizes::Distribution};
 use crate::{
     Error, Result,
     model::{AXES, Action, Container, Drive, Kind, Plate, SIDES, Thermostat, Wall, Well},
@@ -119,7 +119,11 @@ impl Writer<'_> {
             self.table("[[gas]]");
             self.key("name", quoted(&gas.name));
             self.key("count", kind.count);
-            self.kind(kind);
+            self.kind(&kind);
+            if let Some(sizes) = gas.sizes {
+                self.number("polydispersity", sizes.polydispersity);
+                self.key("size_distribution", quoted(Distribution::NAMES[sizes.distribution as usize].0));
+            }
             if kind.well != Well::default() {
                 self.well(kind.well);
             }
@@ -195,6 +199,11 @@ impl Writer<'_> {
         if let Some(thermostat) = parts.thermostat {
             self.table("[thermostat]");
             self.thermostat("temperature", thermostat);
+        }
+        if let Some(growth) = parts.growth {
+            self.table("[growth]");
+            self.number("rate", growth.rate);
+            self.number("to", growth.to);
         }
         self.table("[collisions]");
         self.number("restitution", parts.restitution);
@@ -285,6 +294,7 @@ impl Writer<'_> {
         self.key("profile_axis", quoted(AXES[measure.profile_axis]));
         self.number("pair_range", measure.pair_range);
         self.number("diffusion_time", measure.diffusion_time);
+        self.number("wavelength", measure.wavelength);
         self.table("[view]");
         self.key("color", quoted(view.color.name()));
         self.number("trail_length", view.trail_length);

@@ -151,7 +151,7 @@ impl Live {
                 Series::new(
                     name,
                     Style::Theory,
-                    Some(species).filter(|_| all.len() > 1),
+                    (all.len() > 1).then_some(species),
                     points(&|bin| below(bin + 1) - below(bin)),
                 ),
             ];

@@ -1,6 +1,6 @@
 //! The one interface behind which both engines sit.
 
-use glam::DVec3;
+use glam::{DVec2, DVec3, IVec3};
 use serde::{Deserialize, Serialize};
 
 use super::probes;
@@ -21,6 +21,14 @@ enum Either {
     Gpu(Box<GpuEngine>),
 }
 use Either::{Cpu, Gpu as OnDevice};
+
+/// Why an engine has halted by itself.
+pub enum News {
+    /// These two balls have met, and are to stick.
+    Stuck([usize; 2]),
+    /// The atoms have grown as far as its grid allows, or as far as they were to.
+    Grown,
+}
 
 /// An engine's exact state, with which it goes on bit for bit.
 #[derive(Serialize, Deserialize)]
@@ -77,11 +85,21 @@ impl Core {
         }
     }
 
-    /// Takes the obstacles that have vanished out of the model. Returns two balls that have met and are to stick.
-    pub fn news(&self, model: &mut Model) -> Option<[usize; 2]> {
+    /// The CPU engine, for what only it can do: grow the atoms, and log their events.
+    pub fn on_host(&mut self) -> Option<&mut CpuEngine> {
+        if let Cpu(engine) = &mut self.0 { Some(engine) } else { None }
+    }
+
+    /// Whether the atoms have grown until they jammed.
+    pub fn is_jammed(&self) -> bool {
+        matches!(&self.0, Cpu(engine) if engine.is_jammed())
+    }
+
+    /// Takes the obstacles that have vanished out of the model, and gives its atoms their present sizes.
+    pub fn news(&self, model: &mut Model) -> Option<News> {
         let Cpu(engine) = &self.0 else { return None };
         model.parts.obstacles.clone_from(&engine.model.parts.obstacles);
-        engine.stuck
+        engine.resize(model).then_some(News::Grown).or(engine.stuck.map(News::Stuck))
     }
 
     /// Of the species and the chambers it knows only the totals, and of the chambers it has all that there could be.
@@ -100,6 +118,14 @@ impl Core {
         match &self.0 {
             Cpu(engine) => Ok(engine.atoms().map(convert).collect()),
             OnDevice(engine) => engine.atoms(convert).await,
+        }
+    }
+
+    /// Every `stride`th atom, from the first on.
+    pub async fn every(&self, stride: usize) -> Result<Vec<Atom>> {
+        match &self.0 {
+            Cpu(engine) => Ok((0..engine.atoms().len()).step_by(stride).map(|i| engine.atom(i)).collect()),
+            OnDevice(engine) => engine.every(stride, |atom| atom).await,
         }
     }
 
@@ -144,8 +170,15 @@ impl Core {
 
     pub async fn pairs(&self, container: &Container, probe: PairProbe) -> Result<PairCounts> {
         match &self.0 {
-            OnDevice(engine) if engine.has_sorted() => engine.pairs(container, probe).await,
+            OnDevice(engine) if engine.has_sorted() && !probe.is_far => engine.pairs(container, probe).await,
             _ => Ok(probes::pairs(container, &self.map_atoms(|atom| atom.position).await?, probe)),
+        }
+    }
+
+    pub async fn waves(&self, container: &Container, numbers: &[IVec3]) -> Result<Vec<DVec2>> {
+        match &self.0 {
+            Cpu(engine) => Ok(probes::waves(container, engine.atoms().map(|atom| atom.position), numbers)),
+            OnDevice(engine) => engine.waves(numbers).await,
         }
     }
 

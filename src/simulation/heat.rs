@@ -59,7 +59,7 @@ impl World {
     fn heated(&self, atoms: &[Atom], action: &Action) -> Vec<usize> {
         let those = |is_meant: &dyn Fn(usize) -> bool| Vec::from_iter((0..atoms.len()).filter(|&i| is_meant(i)));
         if let Action::HeatGas { kind, .. } = *action {
-            return those(&|i| atoms[i].kind as usize == kind);
+            return those(&|i| self.model.gas_of(atoms[i].kind as usize) == kind);
         } else if let Action::HeatLiquid { .. } = action {
             let mut neighbours = vec![0; atoms.len()];
             grid::bonds(&self.model, atoms, &self.inner.on_edge, |pair, _| {

@@ -1,11 +1,11 @@
 //! Looks at a simulation beyond its reading and its atoms. None of them changes the run.
 
-use glam::{DVec3, IVec3};
+use glam::{DVec2, DVec3, IVec3};
 
 use super::Simulation;
 use crate::{
     Error, Gpu, Result,
-    model::{Atom, Corner, MAX_TRAILS, PairCounts, PairProbe, Slab, Spread, Track},
+    model::{Atom, Corner, Hit, MAX_TRAILS, PairCounts, PairProbe, Slab, Spread, Track},
 };
 
 impl Simulation {
@@ -26,6 +26,45 @@ impl Simulation {
 
     pub(crate) async fn pairs(&self, probe: PairProbe) -> Result<PairCounts> {
         self.core.pairs(&self.model().container, probe).await
+    }
+
+    /// The sums over all atoms of the cosine and the sine of each wave, which has so many lengths across the periodic box.
+    pub(crate) async fn waves(&self, numbers: &[IVec3]) -> Result<Vec<DVec2>> {
+        self.core.waves(&self.model().container, numbers).await
+    }
+
+    /// Every `stride`th atom, from the first on.
+    pub(crate) async fn every(&self, stride: usize) -> Result<Vec<Atom>> {
+        self.core.every(stride).await
+    }
+
+    /// Has the CPU engine log its events from now on; `with_state`, after an entry for each atom as it is.
+    pub(crate) fn log_hits(&mut self, with_state: bool) {
+        self.hits.get_or_insert_default();
+        if let Some(engine) = self.core.on_host() {
+            engine.hits = Some(Vec::new());
+            if with_state {
+                engine.log_all();
+            }
+        }
+    }
+
+    /// What has been logged since the last call.
+    pub(crate) fn take_hits(&mut self) -> Vec<Hit> {
+        self.bank_hits();
+        self.hits.as_mut().map(std::mem::take).unwrap_or_default()
+    }
+
+    pub(super) fn bank_hits(&mut self) {
+        let Some(fresh) = self.core.on_host().and_then(|engine| engine.hits.as_mut()).map(std::mem::take) else {
+            return;
+        };
+        let ids = Vec::from_iter(self.ids());
+        let named = |hit: Hit| {
+            let other = hit.other.map(|other| if hit.is_of_pair() { ids[other as usize] } else { other });
+            Hit { id: ids[hit.id as usize], other, ..hit }
+        };
+        self.hits.get_or_insert_default().extend(fresh.into_iter().map(named));
     }
 
     /// Begins to track every atom. No atom may then cross 40% of a periodic box between two calls of `follow`.

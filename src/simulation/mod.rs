@@ -30,7 +30,9 @@ use self::core::Core;
 use crate::{
     Result,
     gpu::{Gpu, Profile},
-    model::{Action, Atom, Chamber, Corner, Group, Halt, Inner, Ledger, Model, Random, Reading, Start, Tally, Track},
+    model::{
+        Action, Atom, Chamber, Corner, Group, Halt, Hit, Inner, Ledger, Model, Random, Reading, Start, Tally, Track,
+    },
     scene::Scene,
 };
 use agenda::Agenda;
@@ -54,6 +56,8 @@ pub struct Simulation {
     agenda: Agenda,
     /// Corners that came before the present engine's.
     corners: Vec<Corner>,
+    /// Likewise the log of events, if one is kept.
+    hits: Option<Vec<Hit>>,
     /// The tracks of the atoms, on their way from one engine to the next.
     tracks: Vec<Track>,
     note: Option<String>,
@@ -91,6 +95,9 @@ struct Course {
     /// When the engine is next fitted to a gas that is cooling or spreading.
     #[serde(default)]
     next_refit: Option<f64>,
+    /// When the caller last changed the gas, or it last grew.
+    #[serde(default)]
+    changed_at: Option<f64>,
 }
 
 impl Simulation {
@@ -164,6 +171,7 @@ impl Simulation {
             course,
             agenda,
             corners,
+            hits: None,
             tracks,
             note: None,
             watch,
@@ -207,6 +215,16 @@ impl Simulation {
         self.course.time
     }
 
+    /// Whether its atoms were to grow until they jammed, and have done so. It can then go no further.
+    pub fn has_grown_to_jam(&self) -> bool {
+        self.core.is_jammed() && self.model().parts.growth.is_some_and(|own| own.to.is_none())
+    }
+
+    /// When the caller last changed the gas, or it last grew.
+    pub(crate) fn changed_at(&self) -> Option<f64> {
+        self.course.changed_at
+    }
+
     /// The time between the kicks of smooth forces. It is infinite if there are none.
     pub fn kick_interval(&self) -> f64 {
         self.course.kick_interval
@@ -234,6 +252,7 @@ impl Simulation {
     /// Applies an action now, and books it in the ledger. One that is refused changes nothing.
     pub async fn apply(&mut self, action: &Action) -> Result<()> {
         action.check(self.model())?;
+        self.course.changed_at = Some(self.course.time);
         self.change(None, std::slice::from_ref(action)).await
     }
 
@@ -254,6 +273,7 @@ impl Simulation {
         self.end_segment().await?;
         let mut held = self.take_atoms().await?;
         self.world.replace(&mut held, atoms);
+        self.course.changed_at = Some(self.course.time);
         self.restart_engine(&held).await?;
         self.plan_kicks(self.model().kinetic_energy(&held));
         Ok(())
@@ -292,6 +312,7 @@ impl Simulation {
             greatest_energy: self.course.greatest_energy,
             container: model.container,
             atoms: model.atoms(),
+            packing: model.packing(),
             ..own
         }
     }

@@ -1,6 +1,7 @@
 //! The closer looks at atoms that are on the host. The GPU engine takes the same ones on the device.
 
-use glam::{DVec3, IVec3};
+use fearless_simd::{Level, dispatch};
+use glam::{DVec2, DVec3, IVec3};
 
 use crate::{
     grid,
@@ -73,6 +74,47 @@ pub fn pairs(container: &Container, positions: &[DVec3], probe: PairProbe) -> Pa
     }
     found.counts.pop();
     found
+}
+
+/// The cosine and the sine of an angle in 2³²ths of a turn, to a part in 10⁵, in a form that compiles to vectors.
+#[inline(always)]
+fn on_circle(phase: u32) -> [f32; 2] {
+    let half = phase.cast_signed() as f32 * (std::f32::consts::PI / 4_294_967_296.0);
+    let series = |terms: [f32; 5]| terms.iter().rfold(0.0, |sum, term| sum * (half * half) + term);
+    let sine = half * series([1.0, -1.0 / 6.0, 1.0 / 120.0, -1.0 / 5040.0, 1.0 / 371_000.0]);
+    let cosine = series([1.0, -0.5, 1.0 / 24.0, -1.0 / 720.0, 1.0 / 41_400.0]);
+    [1.0 - 2.0 * sine * sine, 2.0 * sine * cosine]
+}
+
+/// The sums of the cosine and the sine of each wave, which has so many whole lengths along each side of a periodic box.
+pub fn waves(container: &Container, positions: impl Iterator<Item = DVec3>, numbers: &[IVec3]) -> Vec<DVec2> {
+    const LANES: usize = 16;
+    let (mut places, mut sums) = ([const { Vec::new() }; 3], vec![DVec2::ZERO; numbers.len()]);
+    for position in positions {
+        let shares = (position - container.origin) / container.size;
+        places
+            .iter_mut()
+            .zip(shares.to_array())
+            .for_each(|(own, share)| own.push((share * 4_294_967_296.0) as u64 as u32));
+    }
+    let count = places[0].len();
+    places.iter_mut().for_each(|own| own.resize(count.next_multiple_of(LANES), 0));
+    let [xs, ys, zs] = places.each_ref().map(|own| own.as_chunks::<LANES>().0.chunks(64));
+    dispatch!(Level::new(), _simd => for ((xs, ys), zs) in xs.zip(ys).zip(zs) {
+        for (sum, numbers) in sums.iter_mut().zip(numbers) {
+            let (n, mut parts) = (numbers.as_uvec3(), [[0.0_f32; LANES]; 2]);
+            for ((x, y), z) in xs.iter().zip(ys).zip(zs) {
+                for k in 0..LANES {
+                    let phase = n.x.wrapping_mul(x[k]).wrapping_add(n.y.wrapping_mul(y[k])).wrapping_add(n.z.wrapping_mul(z[k]));
+                    let [cosine, sine] = on_circle(phase);
+                    (parts[0][k], parts[1][k]) = (parts[0][k] + cosine, parts[1][k] + sine);
+                }
+            }
+            *sum += DVec2::from(parts.map(|own| f64::from(own.iter().sum::<f32>())));
+        }
+    });
+    // The places that fill up the last vector have a phase of 0.
+    sums.into_iter().map(|sum| sum - DVec2::X * (places[0].len() - count) as f64).collect()
 }
 
 /// Takes the tracks up to these positions. With `restart` they then begin again from there.

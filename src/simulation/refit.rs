@@ -2,7 +2,7 @@
 
 use super::Simulation;
 use crate::{
-    Result, grid,
+    Error, Result, grid,
     model::{Bulk, Crowding, Features},
     theory,
 };
@@ -46,6 +46,21 @@ impl Simulation {
         let next = Some(course.time + wait).filter(|&next| next.is_finite() && next > course.time);
         course.next_refit =
             next.map(|next| course.next_refit.filter(|&due| due > course.time).map_or(next, |due| due.min(next)));
+    }
+
+    /// Ends the growth if it is done, and fits a new engine to the larger atoms.
+    pub(super) async fn outgrow(&mut self) -> Result<()> {
+        let model = &mut self.world.model;
+        model.parts.growth = model.parts.growth.filter(|own| own.factor(model) > 1.0 + 1e-12);
+        self.course.changed_at = Some(self.course.time);
+        let largest = model.range(|kind| 2.0 * kind.radius).map_or(0.0, |range| range.1);
+        if model.parts.growth.is_some() && model.container.axes().any(|axis| model.container.size[axis] < 2.1 * largest)
+        {
+            return Err(
+                Error::input("the atoms have grown to half the width of the box").with_help("take more of them")
+            );
+        }
+        self.refit().await
     }
 
     pub(super) async fn refit(&mut self) -> Result<()> {

@@ -1,15 +1,16 @@
 //! The loop above the engines: run to the next change, make it, and go on.
 
-use super::{Simulation, kicks, segments::speed_limit};
+use super::{Simulation, core::News, kicks, segments::speed_limit};
 use crate::{
     Error, Result,
     model::{Action, Atom, Drive, Features, Halt, Heating, Model, Scaling, Thermostat},
+    units::significant,
 };
 
 /// What an engine cannot do by itself.
 enum Change {
-    /// Two balls become one.
-    Sticking([usize; 2]),
+    /// One that it has halted for.
+    Asked(News),
     /// A wall or a paddle reaches its end, or the edge of the engine's grid.
     Stop,
     Actions,
@@ -36,12 +37,13 @@ impl Simulation {
             let outcome = self.core.advance(next.min(until), halt).await;
             self.course.time = self.core.time();
             self.motion.place(&mut self.world.model, self.course.time);
-            let stuck = self.core.news(&mut self.world.model).map(Change::Sticking);
-            outcome?;
+            let asked = self.core.news(&mut self.world.model).map(Change::Asked);
+            outcome.map_err(|error| self.explained(error))?;
             self.watch_now_and_then().await?;
-            match stuck.or(changes.into_iter().find(|change| change.1 <= self.course.time).map(|change| change.0)) {
+            match asked.or(changes.into_iter().find(|change| change.1 <= self.course.time).map(|change| change.0)) {
                 None => return Ok(()),
-                Some(Change::Sticking(pair)) => {
+                Some(Change::Asked(News::Grown)) => self.outgrow().await?,
+                Some(Change::Asked(News::Stuck(pair))) => {
                     self.end_segment().await?;
                     let mut atoms = self.take_atoms().await?;
                     self.world.dissipate(&mut atoms, |world, atoms| world.join(atoms, pair));
@@ -66,6 +68,11 @@ impl Simulation {
                 return Ok(());
             }
         }
+    }
+
+    /// A jam that growth has brought about says so.
+    fn explained(&self, error: Error) -> Error {
+        if self.core.is_jammed() { Error::Grown(significant(self.model().packing(), 4)) } else { error }
     }
 
     /// Begins a new segment, with walls that have stopped as in `model`, or after some actions.

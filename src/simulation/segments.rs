@@ -8,7 +8,7 @@ use crate::{
     Error, Result,
     gpu::Gpu,
     grid,
-    model::{Atom, Bulk, Container, Crowding, Inner, Model, Scaling, Segment},
+    model::{Atom, Bulk, Container, Crowding, Inner, Kind, Model, Scaling, Segment},
 };
 
 /// No atom gets this many times faster between two changes, unless a wall is crushing a jam.
@@ -36,7 +36,13 @@ impl Plan {
     pub fn suits(&self, model: &Model) -> bool {
         let shape = |container: &Container| (container.dimensions, container.periodic);
         let (own, parts) = (&self.model.parts, &model.parts);
-        self.model.kinds == model.kinds
+        // The atoms may have grown since.
+        let is_same = |(then, now): (&Kind, &Kind)| {
+            *then == Kind { radius: if own.growth.is_some() { then.radius } else { now.radius }, ..*now }
+        };
+        self.model.kinds.len() == model.kinds.len()
+            && self.model.kinds.iter().zip(&model.kinds).all(is_same)
+            && self.model.is_sound()
             && [&self.frame, &self.model.container]
                 .iter()
                 .all(|own| shape(own) == shape(&model.container) && own.is_sound())
@@ -52,6 +58,7 @@ impl Simulation {
     pub(super) async fn end_segment(&mut self) -> Result<()> {
         self.course.banked = self.read_core().await?.tally.plus(&self.course.banked);
         self.bank_corners();
+        self.bank_hits();
         self.broken = true;
         Ok(())
     }
@@ -137,6 +144,9 @@ impl Simulation {
         *self.core.corners() = self.course.collecting.then(Vec::new);
         if self.course.wants_stress {
             self.core.measure_stress();
+        }
+        if self.hits.is_some() {
+            self.log_hits(true);
         }
         self.core.hold_tracks(std::mem::take(&mut self.tracks));
         (self.world.inner, self.broken) = (Inner::default(), false);

@@ -201,14 +201,17 @@ impl World {
                         "a run may have at most {MAX_IDS} atoms, counting those that were removed"
                     )));
                 }
-                self.model.kinds[kind].count += count;
-                let batch = Batch {
-                    kind: kind as u32,
-                    count,
-                    region: region.map_or(container, |region| region.within(&container)),
-                };
-                if !placement::at_random(&self.model, atoms, &[batch], &mut self.rng.0) {
-                    self.model.kinds[kind].count -= count;
+                let (sizes, before) = (Vec::from_iter(self.model.sizes_of(kind)), self.model.kinds.clone());
+                let region = region.map_or(container, |region| region.within(&container));
+                let mut batches =
+                    Vec::from_iter(sizes.iter().map(|&kind| Batch { kind: kind as u32, count: 0, region }));
+                match &mut batches[..] {
+                    [only] => only.count = count,
+                    all => (0..count).for_each(|_| all[self.rng.0.random_range(0..sizes.len())].count += 1),
+                }
+                batches.iter().for_each(|batch| self.model.kinds[batch.kind as usize].count += batch.count);
+                if !placement::at_random(&self.model, atoms, &batches, &mut self.rng.0) {
+                    self.model.kinds = before;
                     return Err(Error::input(format!("an action adds {count} atoms, and there is no room for them")));
                 }
                 atoms[first..]
@@ -220,8 +223,9 @@ impl World {
                 grid::bind_placed(&self.model, atoms, first, &mut self.inner.on_edge);
             }
             Action::Remove { kind, count } => {
-                let may_go =
-                    |atom: &Atom| kind.map_or(!self.model.kind(atom).is_ball, |kind| atom.kind as usize == kind);
+                let may_go = |atom: &Atom| {
+                    kind.map_or(!self.model.kind(atom).is_ball, |kind| self.model.gas_of(atom.kind as usize) == kind)
+                };
                 let candidates: Vec<_> = (0..atoms.len()).filter(|&id| may_go(&atoms[id])).collect();
                 let picked = rand::seq::index::sample(&mut self.rng.0, candidates.len(), count.min(candidates.len()));
                 self.remove(atoms, picked.iter().map(|k| candidates[k]).collect());

@@ -18,7 +18,7 @@ pub use rates::mean_free_time;
 pub(crate) use rates::{Species, free_path, speed_memories, thermostat_time};
 pub(crate) use relaxation::{Departure, Relaxation, unaveraged};
 pub use speeds::SpeedLaw;
-pub(crate) use structure::{Profiles, pair_correlation, profiles};
+pub(crate) use structure::{Profiles, pair_correlation, profiles, structure_factor};
 
 /// A prediction, or the reason why there is none.
 pub type Theory<T = f64> = Result<T, &'static str>;

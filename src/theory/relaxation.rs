@@ -110,6 +110,11 @@ impl Relaxation {
         self.structure > 3.0 * self.speeds
     }
 
+    /// The time by which the fluxes of momentum and heat have forgotten what they were.
+    pub fn flux_lag(&self) -> f64 {
+        (8.0 * self.speeds).max(3.0 * self.structure).max(4.0 * self.exchange)
+    }
+
     /// The time after which a departure no longer shows.
     pub fn wait(&self, departure: Departure) -> f64 {
         let Departure { speeds, structure, lattice, profile, species, walls } = departure;

@@ -34,6 +34,15 @@ pub fn pair_correlation(packing: f64, range: f64) -> impl Fn(f64) -> f64 {
     }
 }
 
+/// S(k) of equal spheres after Percus and Yevick, with k in units of one over the diameter.
+pub fn structure_factor(packing: f64, wavenumber: f64) -> f64 {
+    let free = (1.0 - packing).powi(4);
+    let (a, b) = ((1.0 + 2.0 * packing).powi(2) / free, -6.0 * packing * (1.0 + 0.5 * packing).powi(2) / free);
+    let term = |r: f64| (a * (1.0 + 0.5 * packing * r.powi(3)) + b * r) * r * (wavenumber * r).sin() / wavenumber;
+    let transform = (0..STEPS).map(|k| term((k as f64 + 0.5) / STEPS as f64)).sum::<f64>() / STEPS as f64;
+    1.0 / (1.0 + 24.0 * packing * transform)
+}
+
 /// The steady state of a gas in each slab across an axis.
 #[derive(Clone)]
 pub struct Profiles {

@@ -10,7 +10,10 @@ use crate::model::{Kind, Model};
 /// The temperature jumps at a thermal wall as if that were this many free paths further off.
 pub(super) const JUMP: f64 = 2.13;
 
-/// Enskog's coefficient of self-diffusion, with Chapman's correction for spheres.
+/// Chapman's correction to the first approximation of a sphere's self-diffusion.
+pub const CHAPMAN: f64 = 1.019;
+
+/// Enskog's coefficient of self-diffusion, with that.
 pub fn diffusion(model: &Model, kt: f64) -> Theory {
     let (&[Kind { mass, radius, count, .. }], 3) = (&model.kinds[..], model.container.dimensions) else {
         return Err("it takes one gas of spheres");
@@ -19,8 +22,63 @@ pub fn diffusion(model: &Model, kt: f64) -> Theory {
         return Err("Enskog's theory leaves out the flow around an atom, which adds up to a third in a dense gas");
     }
     let density = count as f64 / model.container.volume();
-    Ok(1.019 * 3.0 / (32.0 * density * radius * radius * bulk::contact_value(model.packing(), 3))
+    Ok(CHAPMAN * 3.0 / (32.0 * density * radius * radius * bulk::contact_value(model.packing(), 3))
         * (kt / (PI * mass)).sqrt())
+}
+
+/// A run must be so many times as long as the lag at which a viscosity or a conductivity is read.
+pub const FEWEST_LAGS: f64 = 200.0;
+
+/// For one gas of spheres: √(mkT/π)/σ²g, and Z − 1.
+fn enskog_scales(model: &Model, kt: f64) -> Theory<[f64; 2]> {
+    let (&[Kind { mass, radius, .. }], 3) = (&model.kinds[..], model.container.dimensions) else {
+        return Err("it takes one gas of spheres");
+    };
+    let contact = bulk::contact_value(model.packing(), 3);
+    Ok([(mass * kt / PI).sqrt() / (4.0 * radius * radius * contact), 4.0 * model.packing() * contact])
+}
+
+/// The share by which Enskog's theory and the size of the box may put a coefficient off.
+fn enskog_error(model: &Model) -> f64 {
+    let (packing, atoms) = (model.packing(), model.atoms() as f64);
+    0.003 + 0.1 * packing + 2.0 / atoms + 4.0 * packing * atoms.powf(-2.0 / 3.0)
+}
+
+/// Enskog's shear viscosity.
+pub fn viscosity(model: &Model, kt: f64) -> Theory<Estimate> {
+    let [scale, excess] = enskog_scales(model, kt)?;
+    if model.packing() > 0.3 {
+        return Err("Enskog's theory leaves out the slow relaxation of stress, which adds half near freezing");
+    }
+    Ok(Estimate::within(
+        1.016 * 5.0 / 16.0 * scale * (1.0 + 0.8 * excess + 0.761 * excess * excess),
+        enskog_error(model),
+    ))
+}
+
+/// Enskog's conductivity, over Boltzmann's constant.
+pub fn conductivity(model: &Model, kt: f64) -> Theory<Estimate> {
+    let [scale, excess] = enskog_scales(model, kt)?;
+    if model.packing() > bulk::densest_fluid(3) {
+        return Err("the atoms are packed too densely to be a fluid");
+    }
+    let value = 1.025 * 75.0 / 64.0 * scale / model.kinds[0].mass * (1.0 + 1.2 * excess + 0.755 * excess * excess);
+    Ok(Estimate::within(value, enskog_error(model)))
+}
+
+/// By how much a periodic cube lowers the coefficient of self-diffusion, after Yeh and Hummer (2004).
+pub fn diffusion_in_cube(model: &Model, kt: f64, viscosity: Estimate) -> Option<Estimate> {
+    let (container, side) = (&model.container, model.container.size.x);
+    let is_cube = container.periodic == [true; 3] && container.size.abs_diff_eq(glam::DVec3::splat(side), 1e-9 * side);
+    // The next term is smaller by about the square of an atom's size, or of its free path, over the box's.
+    let reach = free_path(model, kt) + 2.0 * Rates::new(model, kt).mean(|atom| atom.radius);
+    let error = viscosity.error / viscosity.value + 5.0 * (reach / side).powi(2);
+    (is_cube && error < 0.5).then(|| Estimate::within(2.837_297 * kt / (6.0 * PI * viscosity.value * side), error))
+}
+
+/// Roughly the time in which a wave of density with this wavenumber dies away.
+pub fn wave_time(model: &Model, kt: f64, wavenumber: f64) -> f64 {
+    1.0 / (heat_diffusivity(model, &Rates::new(model, kt)) * wavenumber * wavenumber)
 }
 
 /// The coefficient of diffusion of one ball among atoms whose free path is far longer than it is wide.
@@ -92,22 +150,17 @@ pub fn diffusion_lag(model: &Model, kt: f64, memory: f64) -> f64 {
 
 /// The heat that one gas of spheres carries in unit time between two thermal walls across this axis.
 pub fn heat_flow(model: &Model, axis: usize, [low, high]: [f64; 2]) -> Theory<Estimate> {
-    let (&[Kind { mass, radius, .. }], 3) = (&model.kinds[..], model.container.dimensions) else {
-        return Err("it takes one gas of spheres");
-    };
-    let (kt, length, packing) = (0.5 * (low + high), model.container.size[axis] - 2.0 * radius, model.packing());
-    let (path, contact, step) = (free_path(model, kt), bulk::contact_value(packing, 3), (low - high).abs() / kt);
+    let (kt, packing) = (0.5 * (low + high), model.packing());
+    // The conductivity is this, times k √(kT).
+    let (conductivity, radius) = (conductivity(model, 1.0)?.value, model.kinds[0].radius);
+    let (length, path, step) =
+        (model.container.size[axis] - 2.0 * radius, free_path(model, kt), (low - high).abs() / kt);
     if packing >= 0.1 || length <= 8.0 * path {
         return Err("the gas is too dense, or the walls are too few free paths apart");
     }
     if step > 1.0 {
         return Err("one wall is over three times as hot as the other, which thins the gas there");
     }
-    let excess = 4.0 * packing * contact;
-    // Enskog's conductivity is this, times k √(kT).
-    let conductivity = 1.025 * 75.0 / 64.0 / (4.0 * radius * radius * (PI * mass).sqrt())
-        * (1.0 + 1.2 * excess + 0.755 * excess * excess)
-        / contact;
     let value = model.container.cross_section(axis) * conductivity * 2.0 / 3.0 * (low.powf(1.5) - high.powf(1.5)).abs()
         / (length + 2.0 * JUMP * path);
     let sides =

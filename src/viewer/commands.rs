@@ -159,7 +159,7 @@ impl Viewer {
     /// With no `count`, a tenth of the gas.
     pub(super) fn pump(&self, inwards: bool, count: Option<usize>) -> Option<Action> {
         let (live, kind) = (self.runs.live(), self.runs.live().info.scene.gases().nth(self.hands.gas)?.1);
-        let (scene, own) = (&live.info.scene, live.model.kinds[kind].count);
+        let (scene, own) = (&live.info.scene, live.model.count_of(kind));
         let usual = scene.filled().map_or(scene.gas_atoms(), |filled| filled.gas_atoms());
         let count =
             count.unwrap_or(((PUMPING * own.max(usual / scene.gases().count()) as f64).round() as usize).max(1));

@@ -164,7 +164,7 @@ impl Viewer {
 
     fn count_row(&mut self, ui: &mut Ui) {
         let Some((_, kind)) = self.scene().gases().nth(self.hands.gas) else { return };
-        let present = self.runs.live().model.kinds[kind].count;
+        let present = self.runs.live().model.count_of(kind);
         let typed =
             field(ui, "Count", "", present.to_string(), "Type one to pump atoms in or out until there are so many");
         match typed.map(|text| parse_count(&text)) {

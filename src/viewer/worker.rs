@@ -125,6 +125,10 @@ impl Running {
                 self.run.observer.apply(simulation, &Action::MovePaddle { plate, velocity }).await?;
             }
         }
+        if simulation.has_grown_to_jam() {
+            // The last frame has shown the jam, and this tells of it.
+            simulation.advance(to).await?;
+        }
         // Where a frame itself is slow to make, the simulation still gets half the time.
         self.run.observer.advance(simulation, to, BUDGET.max(self.framing)).await?;
         Ok(News::Advanced(clock.elapsed().as_secs_f64()))

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use gasbox::{
     Error, Summary,
+    analysis::State,
+    model::Atom,
     run::{Files, Recording, Session, Source},
     statistics::Table,
     sweep::Schedule,
@@ -26,19 +28,36 @@ pub struct Writing {
     trajectories: Vec<PathBuf>,
     every: Option<String>,
     per_decade: Option<u32>,
+    events: Option<PathBuf>,
     overwrite: bool,
     /// The path that the scene was named by, if it was.
     path: Option<PathBuf>,
 }
 
-/// The summary as JSON, and the series and the curves by their names.
-type Results<'py> = (String, Vec<(&'static str, Columns<'py>)>);
+/// The ids, the box, and a row for each atom: its position and velocity along three axes, its mass and its radius.
+type Last<'py> = (Bound<'py, PyArray1<u32>>, Vec<f64>, Bound<'py, PyArray1<f64>>);
 
-fn results<'py>(py: Python<'py>, summary: &Summary) -> Results<'py> {
+/// The summary as JSON, the series and the curves by their names, and the atoms at the end.
+pub type Results<'py> = (String, Vec<(&'static str, Columns<'py>)>, Option<Last<'py>>);
+
+pub fn results<'py>(py: Python<'py>, summary: &Summary) -> Results<'py> {
     let columns = |table: &Table| {
         (table.name, table.lists().map(|(name, _, values)| (name, PyArray1::from_slice(py, values))).collect())
     };
-    (serde_json::json!(summary).to_string(), summary.curves.iter().chain([&summary.series]).map(columns).collect())
+    let last = summary.last.as_ref().map(|State { model, atoms, ids, .. }| {
+        let row = |atom: &Atom| {
+            let ([x, y, z], [vx, vy, vz], kind) =
+                (atom.position.to_array(), atom.velocity.to_array(), model.kind(atom));
+            [x, y, z, vx, vy, vz, kind.mass, kind.radius]
+        };
+        let sides = model.container.size.to_array()[model.container.axes()].to_vec();
+        (PyArray1::from_slice(py, ids), sides, PyArray1::from_iter(py, atoms.iter().flat_map(row)))
+    });
+    (
+        serde_json::json!(summary).to_string(),
+        summary.curves.iter().chain([&summary.series]).map(columns).collect(),
+        last,
+    )
 }
 
 /// For each scene, its results or its exception.
@@ -81,11 +100,12 @@ pub fn run<'py>(
         trajectories: writing.trajectories,
         every: writing.every.map(time).transpose()?,
         per_decade: writing.per_decade,
+        events: writing.events,
         checkpoint_every: None,
         overwrite: writing.overwrite,
         resumed_from: writing.path.filter(|_| matches!(source, Source::Checkpoint(_))),
     };
-    let mut recording = wait(py, async || Recording::new(Session::new(source, engine).await?, files))?;
+    let mut recording = wait(py, async || Recording::new(Session::new(source, files.engine(engine)).await?, files))?;
     let mut fault = None;
     let step = async || match recording.step(|_| {}).await {
         Err(error @ Error::Output { .. }) => Err(error),

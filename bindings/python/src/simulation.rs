@@ -6,7 +6,7 @@ use gasbox::{
     Error, Gpu, Scene, formats,
     model::{Atom, Chamber, Group, Reading},
     palette,
-    run::{Checkpoint, Source},
+    run::{Checkpoint, Measuring, Source},
     show::{Film, Framing, Look},
     units::Quantity,
 };
@@ -14,7 +14,12 @@ use glam::{DVec3, UVec2};
 use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray2};
 use pyo3::prelude::*;
 
-use crate::{STRETCH, raise, scene::Start, until_done, wait};
+use crate::{
+    STRETCH, raise,
+    run::{Results, results},
+    scene::Start,
+    until_done, wait,
+};
 
 #[pyclass(frozen, module = "gasbox._core")]
 pub struct Simulation {
@@ -75,6 +80,16 @@ impl Simulation {
             pollster::block_on(simulation.advance_within(until, STRETCH)).map(|()| simulation.time() >= until)
         };
         until_done(py, None, async || step())
+    }
+
+    /// `names` is a list in TOML.
+    fn measure<'py>(&self, py: Python<'py>, names: &str, span: &str) -> PyResult<Results<'py>> {
+        let span = self.scene.units.parse(span, Quantity::Time).map_err(|why| raise(Error::input(why)))?;
+        let mut measuring =
+            self.with(py, async |simulation| Measuring::new(&self.scene, simulation, names, span).await)?;
+        let mut step = || pollster::block_on(measuring.step(&mut self.lock()));
+        until_done(py, None, async || step())?;
+        Ok(results(py, &self.with(py, async |simulation| measuring.summary(simulation).await)?))
     }
 
     /// `table` is an `[[action]]` with no time, in TOML.
@@ -160,6 +175,7 @@ impl Simulation {
                 "adapter": simulation.gpu().map(Gpu::name),
                 "time": now.time,
                 "atoms": now.atoms,
+                "packing": now.packing,
                 "box": now.container.size.to_array()[axes.clone()],
                 "origin": now.container.origin.to_array()[axes.clone()],
                 "periodic": now.container.periodic[axes.clone()],

@@ -3,6 +3,7 @@
 //! Each law works on any scene, in which it finds its own walls and balls. It measures what it can, and gives a theory
 //! only while its conditions are seen to hold.
 
+mod dense;
 mod kinetic;
 mod mechanics;
 mod pistons;
@@ -31,6 +32,7 @@ impl Evidence<'_> {
         let has_paths = (0..self.scene.balls() as u32)
             .all(|ball| self.record.paths.get(&ball).is_some_and(|path| !path.is_empty()));
         require(!law.needs_paths() || (has_paths && self.start().is_ok()), "the balls left no trails")?;
+        require(!(law.needs_one_size() && self.scene.is_polydisperse()), "it takes gases of one size each")?;
         match law {
             Law::FreeFlight => self.free_flight(),
             Law::Stopping => self.stopping(),
@@ -63,6 +65,8 @@ impl Evidence<'_> {
             Law::Charles => self.charles(),
             Law::GayLussac => self.gay_lussac(),
             Law::Sound => self.sound(),
+            Law::Jamming => self.jamming(),
+            Law::Caging => self.caging(),
         }
         .and_then(|figures| require(!figures.is_empty(), "nothing in the run falls under it").map(|()| figures))
     }

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::{Evidence, Figure, Figures, require};
 use crate::{
-    analysis::{Interval, order},
+    analysis::Interval,
     model::{Action, Atom, Container, Drive, Features, Model, Reading},
     statistics::Average,
     theory::{self, Estimate, Theory, processes, transport},
@@ -237,18 +237,6 @@ impl Evidence<'_> {
                 expected(shock.density, 0.3 * front / depth),
             )
             .with_error(count.sqrt() / undisturbed),
-        ])
-    }
-
-    /// How nearly each disk's six nearest neighbours form a hexagon.
-    pub(super) fn order(&self) -> Figures {
-        require(self.model.container.dimensions == 2, "it is for disks")?;
-        let figure = |key, name, model, atoms| {
-            Figure::new(key, name, Number, order::hexagonal(model, atoms), Ok(Estimate::exact(1.0))).at_most()
-        };
-        Ok(vec![
-            figure("first", "hexagonal order at the start", self.model, self.start()?),
-            figure("last", "hexagonal order at the end", self.now, self.atoms()?),
         ])
     }
 }

@@ -16,7 +16,7 @@ use crate::{
     },
     model::{LONGEST_STEP, Model, Reading, TRACK_GROUPS},
     statistics::{Average, Column, Table},
-    theory::{Estimate, transport},
+    theory::{Estimate, Theory, transport},
     units::Quantity::*,
 };
 
@@ -61,23 +61,31 @@ pub struct Wandering {
     earlier: Vec<Vec<Lag>>,
 }
 
-fn flow(model: &Model, now: &Reading) -> DVec3 {
+pub fn flow(model: &Model, now: &Reading) -> DVec3 {
     DVec3::select(model.container.periodic.into(), now.momentum / model.total(|kind| kind.mass), DVec3::ZERO)
+}
+
+/// How long after the baseline atoms begin to be followed.
+pub fn delay(scene: &Scene) -> f64 {
+    scene.warm_up().map_or_else(|| scene.settling_time().min(f64::MAX), |_| 0.0)
+}
+
+/// The longest time in which no atom can go round the box unseen.
+pub fn safe_time(Baseline { model, first, .. }: &Baseline) -> f64 {
+    let thermal = (first.thermal_energy() / model.range(|kind| kind.mass).map_or(1.0, |range| range.0)).sqrt();
+    let side = model.container.periodic_axes().map(|axis| model.container.size[axis]).fold(f64::INFINITY, f64::min);
+    LONGEST_STEP * side / (TOP_SPEED * thermal.max(model.driving_speed()))
 }
 
 impl Wandering {
     pub fn new(scene: &Scene, baseline: &Baseline) -> Self {
-        let (model, first) = (&baseline.model, &baseline.first);
+        let model = &baseline.model;
         let is_gas =
             |species: &usize| model.total(|kind| f64::from(kind.species == *species)) >= 0.01 * model.atoms() as f64;
         let memory =
             (0..model.species()).filter(is_gas).map(|species| baseline.memories[species]).filter(|own| own.is_normal());
         let memory = memory.reduce(f64::max).unwrap_or(scene.flight_time());
-        let stretch = scene.diffusion_lag();
-        let delay = scene.warm_up().map_or_else(|| scene.settling_time().min(f64::MAX), |_| 0.0);
-        let thermal = (first.thermal_energy() / model.range(|kind| kind.mass).map_or(1.0, |range| range.0)).sqrt();
-        let side = model.container.periodic_axes().map(|axis| model.container.size[axis]).fold(f64::INFINITY, f64::min);
-        let safe = LONGEST_STEP * side / (TOP_SPEED * thermal.max(model.driving_speed()));
+        let (stretch, delay, safe) = (scene.diffusion_lag(), delay(scene), safe_time(baseline));
         let lags = Series { step: 0.0, items: vec![Lag::default()] };
         let safe_tick = step_for(stretch / LAGS as f64, safe.min(stretch), 1, usize::MAX);
         Self {
@@ -147,14 +155,30 @@ impl Wandering {
 }
 
 impl Evidence<'_> {
-    /// `discarded` is the time from the baseline to the start of the averages.
-    pub(super) fn diffusion(&self, wandering: &Wandering, discarded: f64) -> Found {
+    /// Enskog's coefficient, where that holds.
+    pub(super) fn thin_diffusion(&self) -> Theory<Estimate> {
+        let model = self.stretch.model();
+        require(!model.container.has_walls(), "walls hold the atoms back")?;
+        let value =
+            self.hard_spheres().and(self.equilibrium()).and_then(|_| transport::diffusion(model, self.kt()?))?;
+        Ok(Estimate::within(value, 0.002 + model.packing() + 2.0 / model.atoms() as f64))
+    }
+
+    /// The mean square displacement that goes with it.
+    pub(super) fn thin_spread(&self, time: f64) -> Theory<Estimate> {
+        // The velocity fades exponentially, which is nearly true where Enskog's theory is.
+        let (coefficient, model) = (self.thin_diffusion()?, self.stretch.model());
+        let fading = coefficient.value * model.kinds[0].mass / self.kt()?;
+        let own =
+            coefficient.times(2.0 * model.container.dimensions as f64 * (time + fading * (-time / fading).exp_m1()));
+        Ok(Estimate { error: own.error + 0.01 * own.value, ..own })
+    }
+
+    pub(super) fn diffusion(&self, wandering: &Wandering, viscosity: Option<Estimate>) -> Found {
         require(!wandering.is_lost, "the gas grew so much hotter that an atom may have gone round the box unseen")?;
         require(!wandering.is_waiting, "the run ends before the gas can have forgotten its start")?;
         let (model, step) = (self.stretch.model(), wandering.lags.step);
-        // The samples are a step apart, so they may begin that much later than the tracks without having seen a change.
-        let slack = self.stretch.span() / (self.stretch.all.len() - 1) as f64;
-        let stretches = ((discarded - 1.5 * slack - wandering.delay) / wandering.stretch).ceil();
+        let stretches = (self.settled_after(wandering.delay) / wandering.stretch).ceil();
         let before = match stretches >= 1.0 {
             true => &wandering
                 .earlier
@@ -174,17 +198,9 @@ impl Evidence<'_> {
             Average::of_ratio((0..TRACK_GROUPS.min(atoms)).map(group).collect())
         };
         let free = require(!model.container.has_walls(), "walls hold the atoms back");
-        let coefficient =
-            free.and(self.hard_spheres()).and(self.equilibrium()).and_then(|_| transport::diffusion(model, self.kt()?));
-        let coefficient = coefficient.map(|own| Estimate::within(own, 0.002 + model.packing() + 2.0 / atoms as f64));
-        // The velocity fades exponentially, which is nearly true where Enskog's theory is.
-        let spread = |time: f64| {
-            let (coefficient, fading) = (coefficient?, coefficient?.value * model.kinds[0].mass / kt);
-            let own = coefficient.times(2.0 * dimensions * (time + fading * (-time / fading).exp_m1()));
-            Ok(Estimate { error: own.error + 0.01 * own.value, ..own })
+        let square = |lag: usize| {
+            over_groups(&|group| mean(lag, group)).map(|own| own.beside(self.thin_spread(lag as f64 * step)))
         };
-        let square =
-            |lag: usize| over_groups(&|group| mean(lag, group)).map(|own| own.beside(spread(lag as f64 * step)));
         let columns = vec![
             Column::new("time", Time, (0..=last).map(|lag| lag as f64 * step)),
             Column::of_averages("mean_square_displacement", Area, (0..=last).map(square)),
@@ -202,9 +218,12 @@ impl Evidence<'_> {
             require(short <= found.error.max(SHORTFALL * found.value), "the slope is still rising, as the flow around each atom spreads; that takes a longer run or `diffusion_time`")?;
             Ok(Average { error: found.error.hypot(short), ..found })
         });
-        Ok((
-            vec![figure("diffusion_coefficient", Diffusivity, found.ok(), found.and(coefficient))],
-            Some(Table { name: "diffusion", columns }),
-        ))
+        let coefficient = found.and(self.thin_diffusion());
+        let mut figures = vec![figure("diffusion_coefficient", Diffusivity, found.ok(), coefficient)];
+        if let (Ok(own), Some(lost)) = (found, viscosity.and_then(|own| transport::diffusion_in_cube(model, kt, own))) {
+            let endless = Average { value: own.value + lost.value, error: own.error.hypot(lost.error), ..own };
+            figures.push(figure("bulk_diffusion_coefficient", Diffusivity, Some(endless), Err("")));
+        }
+        Ok((figures, Some(Table { name: "diffusion", columns })))
     }
 }

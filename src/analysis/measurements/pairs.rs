@@ -14,8 +14,11 @@ use crate::{
 /// Bins in one diameter, and the usual range in diameters.
 const BINS: usize = 32;
 const RANGE: f64 = 4.0;
-/// Distances are counted from at most this many atoms in each look.
-const CENTERS: usize = 30_000;
+/// In each look, distances are counted from one atom in so many, but from no fewer and no more than these.
+const SHARE: usize = 32;
+const CENTERS: [usize; 2] = [1000, 20_000];
+/// With more atoms than this in reach of each, the centres are fewer, and the host counts them.
+const NEAR: f64 = 3000.0;
 /// The bins give g at contact only if it falls by less than this share from the first to the second.
 const STEEPEST: f64 = 0.12;
 
@@ -25,19 +28,24 @@ pub fn pair_probe(scene: &Scene, model: &Model) -> Theory<PairProbe> {
     // Past half a periodic box an atom would meet its own images, and between walls there must be room for the centres.
     let room = |axis: usize| container.size[axis] * if container.periodic[axis] { 0.5 } else { 0.25 };
     let range = container.axes().map(room).fold(scene.measure.pair_range.unwrap_or(RANGE * 2.0 * radius), f64::min);
-    let bin_width = 2.0 * radius / BINS as f64;
-    let bins = ((range / bin_width * (1.0 + 1e-12)) as usize).min(PAIR_BINS);
-    if bins < BINS + 3 || model.atoms() < 2 {
+    // A long range takes wider bins, of which a whole number still make a diameter, or a whole number of diameters one.
+    let finest = 2.0 * radius / BINS as f64;
+    let bin_width = finest * (range / finest / PAIR_BINS as f64 * (1.0 - 1e-12)).max(1.0).log2().ceil().exp2();
+    if range * (1.0 + 1e-12) < (BINS + 3) as f64 * finest || model.atoms() < 2 {
         return Err("the box or `pair_range` is too small");
     }
-    Ok(PairProbe { bin_width, bins, stride: model.atoms().div_ceil(CENTERS), margin: bins as f64 * bin_width + radius })
+    let bins = ((range / bin_width * (1.0 + 1e-12)) as usize).min(PAIR_BINS);
+    let near = ball_volume(range, container.dimensions) * model.atoms() as f64 / container.volume() / NEAR;
+    let centers = ((model.atoms() / SHARE).clamp(CENTERS[0], CENTERS[1]) as f64 / near.max(1.0)).ceil() as usize;
+    let (stride, margin) = (model.atoms().div_ceil(centers), bins as f64 * bin_width + radius);
+    Ok(PairProbe { bin_width, bins, stride, margin, is_far: near > 1.0 })
 }
 
 impl Evidence<'_> {
     pub(super) fn pair_correlation(&self, snapshots: &[Snapshot]) -> Found {
         let model = &self.stretch.baseline.model;
         let (probe, container, atoms) = (pair_probe(self.scene, model)?, &model.container, model.atoms() as f64);
-        let (diameter, dimensions) = (BINS as f64 * probe.bin_width, container.dimensions);
+        let (diameter, dimensions) = (2.0 * grid::ordinary_radius(model), container.dimensions);
         let room: f64 = container
             .axes()
             .map(|axis| container.size[axis] - if container.periodic[axis] { 0.0 } else { diameter })
@@ -56,7 +64,13 @@ impl Evidence<'_> {
                 let seen = terms.iter().map(|&(bin, factor)| factor * count(bin) / ideal(bin)).sum();
                 [seen, pairs().map(|pairs| pairs.centers as f64).sum()]
             };
-            Average::of_ratio(blocks_of(snapshots.len()).map(block).collect())
+            let own = Average::of_ratio(blocks_of(snapshots.len()).map(block).collect())?;
+            // One look has no scatter, and each pair in it may have been counted from both ends.
+            let variance = |&(bin, factor): &(usize, f64)| 2.0 * factor * factor * own.value.abs() / ideal(bin);
+            let centers = snapshots[0].pairs.centers as f64;
+            Some(own.no_better_than(
+                f64::from(own.blocks == 1) * (terms.iter().map(variance).sum::<f64>() / centers).sqrt(),
+            ))
         };
 
         let one_size = model.range(|kind| kind.radius).is_some_and(|(smallest, largest)| smallest == largest);
@@ -75,11 +89,12 @@ impl Evidence<'_> {
             .and(self.equilibrium())
             .map(|gas| Estimate::within((gas.compressibility - 1.0) * of_z, gas.rate_error));
         let curve = fluid.and_then(|_| match dimensions {
-            3 => Ok(theory::pair_correlation(model.packing(), probe.reach() / diameter)),
+            3 => Ok(theory::pair_correlation(model.packing(), (probe.reach() / diameter).min(33.0))),
             _ => Err("there is none for disks"),
         });
         let middle = |bin: usize| (bin as f64 + 0.5) * probe.bin_width;
         let expected = |bin: usize| {
+            crate::analysis::require(probe.bin_width < 0.2 * diameter, "the bins are too wide")?;
             let value = curve.as_ref().map_err(|why| *why)?(middle(bin) / diameter);
             Ok(Estimate::within(value, 0.03 * model.packing() + 1.0 / atoms))
         };
@@ -89,7 +104,8 @@ impl Evidence<'_> {
             Column::of_averages("g", Number, (0..probe.bins).map(g)),
         ];
         // In a dense gas g falls too steeply for the bins, but the collisions count the pairs at contact exactly.
-        let is_resolved = model.packing() <= theory::densest_fluid(dimensions)
+        let is_resolved = probe.bin_width < 1.5 * diameter / BINS as f64
+            && model.packing() <= theory::densest_fluid(dimensions)
             && theory::compressibility(model.packing(), dimensions) * 0.7 / (BINS as f64) < STEEPEST;
         let at_contact = match (is_resolved, is_bulk) {
             // The parabola that has the first three bins' means.

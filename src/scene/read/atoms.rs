@@ -33,6 +33,8 @@ pub(super) const GAS_KEYS: &[&str] = &[
     "well_range",
     "rotates",
     "rotational_temperature",
+    "polydispersity",
+    "size_distribution",
 ];
 pub(super) const BALL_KEYS: &[&str] =
     &["position", "velocity", "mass", "radius", "trail", "drag", "friction", "restitution", "sticky", "tether"];
@@ -119,6 +121,7 @@ pub(super) fn gas(table: &Section, index: usize, container: &Container, temperat
         })?,
         velocity: table.optional("velocity", |field| field.vector(Speed, container.dimensions))?.unwrap_or_default(),
         lattice: table.optional("lattice", |field| field.choice(&lattices))?.flatten(),
+        sizes: None,
     })
 }
 

@@ -2,6 +2,7 @@
 
 mod atoms;
 mod container;
+mod dense;
 mod real;
 mod run;
 
@@ -11,6 +12,7 @@ use atoms::{BALL_KEYS, GAS_KEYS, ball, ball_kind, gas, gas_kind, given_gas, slow
 use container::container;
 use real::real_kind;
 pub(super) use real::thermostat;
+pub(super) use run::measurements;
 use run::{measure, times, view};
 
 use super::{
@@ -45,6 +47,7 @@ const SCENE_KEYS: &[&str] = &[
     "collisions",
     "pair",
     "thermostat",
+    "growth",
     "run",
     "view",
 ];
@@ -78,7 +81,15 @@ pub fn scene(document: &Node, name: &str, atoms: Option<AtomTable>) -> Result<Sc
     };
     let ball_species = gas_kinds.len().min(MAX_SPECIES - 1);
     let ball_kinds = ball_tables.iter().map(|table| ball_kind(table, ball_species));
-    let kinds = ball_kinds.chain(gas_kinds).collect::<Result<Vec<_>>>()?;
+    let (mut kinds, mut sizes) = (ball_kinds.chain(gas_kinds).collect::<Result<Vec<_>>>()?, Vec::new());
+    for (gas, table) in (ball_tables.len()..).zip(&gas_tables) {
+        if let (Some(_), Some(field)) = (&sorts, table.get("polydispersity")) {
+            return Err(field.error("the start gives the atoms, so this would have no effect"));
+        }
+        let own = sorts.is_none().then(|| dense::sizes(table, kinds[gas].radius, kinds.len())).transpose()?.flatten();
+        own.inspect(|own| own.spread(&mut kinds, gas));
+        sizes.push(own);
+    }
     let file_box = atoms.as_ref().and_then(|atoms| atoms.container);
     if file_box.is_none() {
         root.need("box")?;
@@ -89,14 +100,24 @@ pub fn scene(document: &Node, name: &str, atoms: Option<AtomTable>) -> Result<Sc
         (Some(sorts), Some(given)) => sorts.iter().map(|sort| given_gas(sort, given.are_moving, &container)).collect(),
         _ => gas_tables.iter().enumerate().map(|(index, table)| gas(table, index, &container, None)).collect(),
     };
-    let gases = gases?;
+    let mut gases = gases?;
+    gases.iter_mut().zip(sizes).for_each(|(gas, sizes)| gas.sizes = sizes);
     let balls = ball_tables.iter().map(|table| ball(table, container.dimensions)).collect::<Result<Vec<_>>>()?;
     let collisions = root.section("collisions", &["restitution", "rest_speed"])?;
     let mut model = Model { container, kinds, parts: Default::default() };
     parts::read(&mut model, &root, &box_table, &collisions, &ball_tables)?;
 
-    let run_keys =
-        ["warm_up", "until", "kick_interval", "figures", "measure", "profile_axis", "pair_range", "diffusion_time"];
+    let run_keys = [
+        "warm_up",
+        "until",
+        "kick_interval",
+        "figures",
+        "measure",
+        "profile_axis",
+        "pair_range",
+        "diffusion_time",
+        "wavelength",
+    ];
     let run = root.section("run", &run_keys)?;
     let (warm_up, until) = times(&run)?;
     let mut scene = Scene {
@@ -115,6 +136,7 @@ pub fn scene(document: &Node, name: &str, atoms: Option<AtomTable>) -> Result<Sc
         kick_interval: run.optional("kick_interval", |field| field.positive(Time))?,
         has_rest_speed: collisions.get("rest_speed").is_some(),
         actions: Vec::new(),
+        changed_at: None,
         figures: run.optional("figures", |field| field.choices(Law::NAMES))?.unwrap_or_default(),
         view: view(
             &root.section("view", &["color", "trail_length", "arrows", "labels", "time_speed", "plots", "show"])?,
@@ -132,6 +154,10 @@ pub fn scene(document: &Node, name: &str, atoms: Option<AtomTable>) -> Result<Sc
         scene.model.container = scene.crystal_box().unwrap_or(scene.model.container);
     }
     scene.take_given_temperatures();
+    scene.model.parts.growth = dense::growth(&root, &scene)?;
+    if scene.model.parts.growth.is_some_and(|own| own.to.is_none()) && !scene.figures.contains(&Law::Jamming) {
+        scene.figures.push(Law::Jamming);
+    }
     scene.actions = actions::read(&root, &scene)?;
     let rest_speed = collisions.optional("rest_speed", |field| field.positive(Speed))?;
     scene.model.parts.rest_speed = rest_speed.unwrap_or_else(|| usual_rest_speed(&scene));
@@ -139,11 +165,8 @@ pub fn scene(document: &Node, name: &str, atoms: Option<AtomTable>) -> Result<Sc
     let needs_paths = scene.figures.iter().any(|law| law.needs_paths()) || scene.view.arrows || scene.view.labels;
     scene.balls.iter_mut().for_each(|ball| ball.trail |= needs_paths);
     scene.model.parts.tethers.iter().for_each(|tether| scene.balls[tether.ball].trail = true);
-    scene
-        .gases
-        .iter_mut()
-        .zip(&scene.model.kinds[scene.balls.len()..])
-        .for_each(|(gas, kind)| gas.trails = gas.trails.min(kind.count));
+    let counts = Vec::from_iter(scene.gas_kinds().map(|own| own.1.count));
+    scene.gases.iter_mut().zip(counts).for_each(|(gas, count)| gas.trails = gas.trails.min(count));
     if scene.trails() > MAX_TRAILS {
         return Err(crate::Error::input(format!(
             "{} atoms have a trail, and the limit is {MAX_TRAILS}",

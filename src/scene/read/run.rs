@@ -38,12 +38,15 @@ pub(super) fn view(table: &Section) -> Result<View> {
     })
 }
 
-pub(super) fn measure(run: &Section, model: &Model) -> Result<Measure> {
-    let all = |field: Field| field.items().any(|name| name.choice(&[("all", ())]).is_ok());
-    let wanted = run.optional("measure", |field| match all(field) {
+pub(in crate::scene) fn measurements(field: Field) -> Result<Vec<Measurement>> {
+    match field.items().any(|name| name.choice(&[("all", ())]).is_ok()) {
         true => Ok(Measurement::NAMES.iter().map(|named| named.1).collect()),
         false => field.choices(Measurement::NAMES),
-    })?;
+    }
+}
+
+pub(super) fn measure(run: &Section, model: &Model) -> Result<Measure> {
+    let wanted = run.optional("measure", measurements)?;
     let (container, parts) = (&model.container, &model.parts);
     // The axis along which the gas is likeliest to vary.
     let interest = |axis: usize| {
@@ -55,15 +58,15 @@ pub(super) fn measure(run: &Section, model: &Model) -> Result<Measure> {
     };
     let usual = container.axes().rev().max_by_key(|&axis| interest(axis)).unwrap_or(0);
     let axes = &[("x", 0), ("y", 1), ("z", 2)][..container.dimensions];
-    let longest = 16.0 * crate::grid::ordinary_radius(model);
     Ok(Measure {
         wanted: wanted.unwrap_or_default(),
         profile_axis: run.optional("profile_axis", |field| field.choice(axes))?.unwrap_or(usual),
-        pair_range: run.optional("pair_range", |field| {
-            Some(field.positive(Length)?)
-                .filter(|&range| range <= longest)
-                .ok_or_else(|| field.error("the limit is 8 diameters"))
+        pair_range: run.optional("pair_range", |field| match field.choice(&[("half", ())]) {
+            // It is cut down to what the box allows.
+            Ok(()) => Ok(1e30),
+            Err(_) => field.positive(Length),
         })?,
+        wavelength: run.optional("wavelength", |field| field.positive(Length))?,
         diffusion_time: run.optional("diffusion_time", |field| field.positive(Time))?,
     })
 }

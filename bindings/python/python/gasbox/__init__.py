@@ -8,11 +8,11 @@ import json
 from typing import Any
 
 from . import _core
-from ._run import Result, Speeds, run, sweep
+from ._run import Result, Speeds, State, run, sweep
 from ._scene import Scene
 from ._simulation import Simulation
 
-__all__ = ["Result", "Scene", "Simulation", "Speeds", "adapters", "check", "choose_adapter", "run", "scenes", "sweep"]
+__all__ = ["Result", "Scene", "Simulation", "Speeds", "State", "adapters", "check", "choose_adapter", "run", "scenes", "sweep"]
 __version__: str = _core.VERSION
 
 

@@ -47,6 +47,24 @@ class Speeds:
 
 
 @dataclass(frozen=True, repr=False)
+class State:
+    """The atoms at one moment, with a row for each."""
+
+    ids: NDArray[np.uint32]
+    positions: NDArray[np.float64]
+    velocities: NDArray[np.float64]
+    masses: NDArray[np.float64]
+    radii: NDArray[np.float64]
+    box: NDArray[np.float64]
+    """Its sides."""
+
+    @classmethod
+    def _of(cls, ids: NDArray[np.uint32], box: Sequence[float], values: NDArray[np.float64]) -> State:
+        rows, axes = values.reshape(-1, 8), len(box)
+        return cls(ids, rows[:, :axes], rows[:, 3 : 3 + axes], rows[:, 6], rows[:, 7], np.array(box))
+
+
+@dataclass(frozen=True, repr=False)
 class Result:
     """What a run found."""
 
@@ -57,6 +75,8 @@ class Result:
     speeds: list[Speeds]
     curves: dict[str, Columns]
     """The columns of each measurement that gives a curve."""
+    last: State | None
+    """The atoms at the end. There are none if the GPU was lost."""
     varied: dict[str, Any] = field(default_factory=dict)
     """In a sweep, the values that this run had."""
 
@@ -71,13 +91,15 @@ class Writing:
     trajectories: Sequence[Path] = ()
     every: str | None = None
     per_decade: int | None = None
+    events: Path | None = None
     overwrite: bool = False
     path: Path | None = None
 
 
-def result_of(text: str, tables: Iterable[tuple[str, Any]]) -> Result:
+def result_of(text: str, tables: Iterable[tuple[str, Any]], last: Any) -> Result:
     summary, curves = json.loads(text), {name: dict(columns) for name, columns in tables}
-    return Result(summary, curves.pop("series"), [Speeds._of(own) for own in summary["speeds"]], curves)
+    speeds = [Speeds._of(own) for own in summary["speeds"]]
+    return Result(summary, curves.pop("series"), speeds, curves, last and State._of(*last))
 
 
 def measured(scene: Any, engine: Engine, writing: Writing, stop: Event | None = None) -> Result:
@@ -108,6 +130,7 @@ def run(
     trajectory: Path | Sequence[Path] = (),
     every: Quantity | None = None,
     per_decade: int | None = None,
+    events: Path | None = None,
     overwrite: bool = False,
     **changes: Unpack[Changes],
 ) -> Result:
@@ -119,7 +142,7 @@ def run(
     frames = [trajectory] if isinstance(trajectory, str | os.PathLike) else list(trajectory)
     if (every is not None or per_decade is not None) and not frames:
         raise ValueError("per_decade or every goes with a trajectory")
-    writing = Writing(out, frames, None if every is None else option(every), per_decade, overwrite, path)
+    writing = Writing(out, frames, None if every is None else option(every), per_decade, events, overwrite, path)
     return measured(start(scene, changes), engine, writing)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
+from ._run import Result, result_of
 from ._scene import Changes, Engine, Quantity, Source, option, start, toml, vectors
 
 if TYPE_CHECKING:
@@ -38,6 +39,21 @@ class Simulation:
             raise TypeError("advance takes one of until and by")
         self._core.advance(option(by if until is None else until), until is None)
         return self
+
+    def measure(self, *names: str, by: Quantity = 0) -> Result:
+        """Runs on `by` so much, and returns the averages over that time with the measurements that are named.
+
+        With no time it gives the structure of the gas as it is: pair_correlation, structure_factor and bond_order.
+        """
+        return result_of(*self._core.measure(toml(list(names)), option(by)))
+
+    def pressure_tensor(self, *, by: Quantity) -> NDArray[np.float64]:
+        """Runs on `by` so much, and returns the mean over that time. Hard atoms have none at a single moment."""
+        found = self.measure("pressure_tensor", by=by).summary["measurements"]
+        if "pressure_xx" not in found:
+            raise ValueError("a pressure tensor takes a gas, and some time")
+        axes = "xyz"[: len(self.box)]
+        return np.array([[found["pressure_" + min(a + b, b + a)]["value"] for b in axes] for a in axes])
 
     def apply(self, **action: Any) -> Simulation:
         """Applies an action now. It has the keys of an [[action]], as in `apply(wall="x+", velocity="-5 m/s")`."""
