@@ -52,7 +52,7 @@ on_both_engines! {
         for scene in [
             scene("fluid", &["box.packing=0.49", "gas.0.count=256", "run={warm_up=0.2,until=2.5,measure='all'}"]),
             scene("helium", &["run.until=600 ps", "run.measure=all"]),
-            scene("glass", &["gas.0.count=150", "gas.0.trails=0", by_engine(engine, "growth={rate=0.05,to=0.62}", "seed=2"), "run={warm_up=0.3,until=0.6,measure='all'}"]),
+            scene("glass", &["gas.0.count=150", "gas.0.trails=0", by_engine(engine, "growth={rate=0.05,to=0.625}", "seed=2"), "run={warm_up=0.3,until=0.6,measure='all'}"]),
             scene("fluid", &["gas.0={count=150,mass=1,radius=0.5,temperature=1,well_depth=1,rotates=true}", "thermostat={temperature=2,time=0.3}", "run={warm_up=0.1,until=1,measure='clusters'}"]),
             written(&format!("{}\nrun.warm_up=1\nrun.measure='all'\nrun.figures='spreading'", crate::actions::EVERYTHING)),
         ] {

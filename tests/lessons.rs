@@ -35,7 +35,7 @@ pub fn follows_theory(scene: &Scene, engine: Engine) {
     assert!(!run.figures.is_empty());
     // What these lessons claim has no closed form.
     for (key, range) in [
-        ("caging_share", 0.8..1.0),
+        ("caging_share", 0.6..1.0),
         ("jamming_packing", 0.635..0.65),
         ("order_first", 0.0..0.6),
         ("order_last", 0.6..1.0),

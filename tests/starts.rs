@@ -66,7 +66,7 @@ fn a_fault_in_a_sheet_is_named_with_its_line() {
         (SHEET.replace("species", "radius").replace("He", "-1").replace("Ar", "1"), "line 2: a mass or a size"),
         (SHEET.replace("Ar", "Uuo"), "no mass"),
         (SHEET.replace("4,2.25", "1.6,2"), "overlap"),
-        (SHEET.replace("4,2.25", "-4,2"), "atom 1 of the start is outside"),
+        (SHEET.replace("4,2.25", "-4,2"), "atom 1 is outside"),
         (SHEET.split_once('\n').unwrap().1.into(), "no header"),
     ] {
         let message = from_sheet(&text).unwrap_err().to_string();

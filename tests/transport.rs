@@ -40,7 +40,7 @@ on_both_engines! {
     }
 
     fn a_thin_gas_forgets_its_velocities_and_places_as_enskog_says(engine) {
-        let settings = ["box.packing=0.01", "gas.0.count=1000", "run={warm_up=0,until=500,measure=['self_scattering','velocity_correlation'],wavelength=20}"];
+        let settings = ["box.packing=0.01", "gas.0.count=1000", "run={warm_up=0,until=1400,measure=['self_scattering','velocity_correlation'],wavelength=20}"];
         let run = summary(&scene("fluid", &settings), engine);
         // An atom collides 0.13885 times in unit time, and keeps a third of its velocity on average.
         assert_value(value(&run, "velocity_memory"), 1.5 / 0.13885, 0.3, 0.5);

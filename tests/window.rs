@@ -6,6 +6,7 @@ use gasbox::{
     Engine, Overrides, Scene, analysis,
     run::Source,
     scene::{BUILT_IN, Plot},
+    units::{Quantity, Units},
     viewer::{Origin, Viewer},
 };
 use glam::DVec3;
@@ -111,7 +112,7 @@ on_both_engines! {
         }
         let (mut twin, then) = (Trial::new(&scene("helium", &[]).start().unwrap(), engine), time(&window));
         twin.simulation.measure_stress();
-assert_eq!(twin.at(then * (1.0 - 1e-5)).hits().0, 2);
+        assert_eq!(twin.at(then * (1.0 - 1e-5)).hits().0, 2);
         let atom = twin.at(then).atoms[17].position;
         let place = window.state().place_of(atom).unwrap();
         drag(&mut window, place, place);
@@ -154,13 +155,13 @@ fn after_a_push_the_pressure_is_the_new_one_and_a_hot_wall_is_hotter() {
     let stopped = now(&window);
     play_until(&mut window, |window| now(window).tally.since(&stopped.tally).surface_collisions() > 50_000);
     let shown = window
-        .query_all_by_label_contains(" kPa")
+        .query_all_by_label_contains("Pa")
         .filter_map(|node| node.value())
         .find(|text| text.starts_with(char::is_numeric))
         .unwrap();
     let expected = analysis::Interval::between(&stopped, &now(&window)).pressure;
     // Even independent hits would give it to 0.5%.
-    assert!((1e3 * gasbox::units::split_unit(&shown).unwrap().0 / expected - 1.0).abs() < 0.02, "{shown}");
+    assert!((Units::Si.parse(&shown, Quantity::Pressure).unwrap() / expected - 1.0).abs() < 0.02, "{shown}");
     click(&mut window, "hot");
     assert!(model(&window).parts.walls[0].thermal_energy > Some(1.9 * stopped.thermal_energy()));
 }

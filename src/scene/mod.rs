@@ -312,6 +312,11 @@ impl Scene {
         self.filled().map_or(2.0 * energy / freedom as f64, |scene| scene.thermal_energy())
     }
 
+    /// The kT that growth holds the gas at.
+    fn held_energy(&self) -> f64 {
+        self.model.parts.thermostat.map_or(self.thermal_energy(), |own| own.thermal_energy)
+    }
+
     /// The mean for a molecule of a gas, at time 0.
     fn rotational_energy(&self, gas: &Gas, kind: &Kind) -> f64 {
         let freedom = usize::from(kind.rotates) * (self.model.container.dimensions - 1);

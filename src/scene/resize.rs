@@ -118,6 +118,8 @@ impl Scene {
         if self.crystal_box().is_some_and(|own| own.size.abs_diff_eq(self.model.container.size, 1e-9 * own.size.x)) {
             scene.model.container = scene.crystal_box().unwrap_or(scene.model.container);
         }
+        let held = scene.held_energy();
+        scene.model.parts.growth.iter_mut().for_each(|growth| growth.thermal_energy = held);
         if scene.rest_speed_follows() {
             scene.model.parts.rest_speed = super::read::usual_rest_speed(&scene);
         }

@@ -3,7 +3,7 @@
 use super::Simulation;
 use crate::{
     Error, Result, grid,
-    model::{Bulk, Crowding, Features},
+    model::{Action, Bulk, Crowding, Features, Growth},
     theory,
 };
 
@@ -50,12 +50,14 @@ impl Simulation {
 
     /// Ends the growth if it is done, and fits a new engine to the larger atoms.
     pub(super) async fn outgrow(&mut self) -> Result<()> {
-        let model = &mut self.world.model;
-        model.parts.growth = model.parts.growth.filter(|own| own.factor(model) > 1.0 + 1e-12);
         self.course.changed_at = Some(self.course.time);
+        let model = &mut self.world.model;
+        if let Some(Growth { thermal_energy, .. }) = model.parts.growth.filter(|own| own.factor(model) < 1.0 + 1e-12) {
+            model.parts.growth = None;
+            return self.change(None, &[Action::Temperature { thermal_energy }]).await;
+        }
         let largest = model.range(|kind| 2.0 * kind.radius).map_or(0.0, |range| range.1);
-        if model.parts.growth.is_some() && model.container.axes().any(|axis| model.container.size[axis] < 2.1 * largest)
-        {
+        if model.container.axes().any(|axis| model.container.size[axis] < 2.1 * largest) {
             return Err(
                 Error::input("the atoms have grown to half the width of the box").with_help("take more of them")
             );

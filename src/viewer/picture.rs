@@ -38,8 +38,8 @@ impl Viewer {
     pub(super) fn pictures(&mut self, ui: &mut Ui) {
         let (whole, count) = (ui.available_rect_before_wrap(), self.runs.all().len());
         let whole = Rect::from_min_size(whole.min, whole.size().max(vec2(8.0, 8.0)));
-        // The picture holds still under a hand that drags a wall.
-        if !ui.input(|input| input.pointer.any_down()) {
+        // The picture holds still under a hand that drags a wall, up to the frame in which it lets go.
+        if !ui.input(|input| input.pointer.any_down() || input.pointer.any_released()) {
             stage::follow(&mut self.camera, self.runs.live());
         }
         // Two pictures lie whichever way makes the boxes larger.

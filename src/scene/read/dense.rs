@@ -46,7 +46,7 @@ pub(super) fn growth(root: &Section, scene: &Scene) -> Result<Option<Growth>> {
             .filter(|&to| to > model.packing() && to < 1.0)
             .ok_or_else(|| field.error(message()))
     };
-    let thermal_energy = model.parts.thermostat.map_or(scene.thermal_energy(), |own| own.thermal_energy);
+    let thermal_energy = scene.held_energy();
     let needs = [
         (!model.container.has_walls(), "a periodic box"),
         (
