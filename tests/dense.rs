@@ -80,6 +80,26 @@ on_both_engines! {
 }
 
 #[test]
+fn a_large_glass_is_placed_though_its_sizes_are_many() {
+    let start = scene("glass", &["box.packing=0.58"]).with_atoms(110_000).unwrap().start().unwrap();
+    assert!(start.atoms.len() == 110_000 && gasbox::analysis::max_overlap(&start.model, &start.atoms) == 0.0);
+}
+
+#[test]
+fn many_sizes_are_placed_at_every_packing_short_of_their_jam() {
+    for (dimensions, packings) in [(2, [0.6, 0.68, 0.72, 0.75, 0.82]), (3, [0.45, 0.5, 0.53, 0.555, 0.63])] {
+        for (packing, spread) in packings.into_iter().flat_map(|own| [(own, 0.15), (own, 0.4)]) {
+            let set = [
+                format!("box={{dimensions={dimensions},packing={packing},boundary='periodic'}}"),
+                format!("gas.0.polydispersity={spread}"),
+            ];
+            let start = scene("glass", &[&set[0], &set[1]]).start().unwrap();
+            assert_eq!(gasbox::analysis::max_overlap(&start.model, &start.atoms), 0.0);
+        }
+    }
+}
+
+#[test]
 fn the_structure_factor_ends_at_the_compressibility() {
     let run = summary(&scene("fluid", &["run={warm_up=5,until=1000,measure='structure_factor'}"]), Engine::Cpu);
     // Carnahan and Starling's 1/(d(φZ)/dφ), which is good to 0.5%. The line in k² and the small box add 1%.

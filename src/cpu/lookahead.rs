@@ -21,10 +21,6 @@ impl CpuEngine {
             if let Some(i) = coming(4) {
                 self.prefetch_atom(i);
             }
-            if let Some(lists) = &self.lists {
-                coming(2).into_iter().for_each(|i| prefetch(lists.of(i), 0));
-                continue;
-            }
             let event = |links: usize| {
                 let i = coming(links)?;
                 Some(match self.forecasts[i] {
@@ -37,6 +33,14 @@ impl CpuEngine {
                 })
             };
             let is_fresh = |&(j, turns): &(usize, u32)| self.grid.sites[j].turns == turns;
+            if let Some(lists) = &self.lists {
+                let first = |links: usize| event(links).map(|event| event.0);
+                let second = |links: usize| event(links).and_then(|event| event.2).map(|partner| partner.0);
+                second(3).into_iter().for_each(|j| self.prefetch_atom(j));
+                [first(3), second(2)].into_iter().flatten().for_each(|k| lists.prefetch_entries(k));
+                [first(2), second(1)].into_iter().flatten().for_each(|k| lists.prefetch_neighbours(&self.grid, k));
+                continue;
+            }
             if let Some((i, exit, partner)) = event(3) {
                 self.grid.prefetch_cells(i, exit);
                 partner.into_iter().for_each(|(j, _)| self.prefetch_atom(j));
@@ -61,6 +65,7 @@ impl CpuEngine {
         self.grid.prefetch_atom(i);
         self.queue.prefetch(i);
         prefetch(&self.forecasts, i);
+        self.lists.iter().for_each(|lists| lists.prefetch_atom(i));
         if !self.spins.is_empty() {
             prefetch(&self.spins, i);
         }

@@ -39,7 +39,7 @@ use surfaces::Surface;
 /// Atoms in a cell, in a thin gas. Fewer mean more crossings, and more mean more neighbours to test at each.
 const OCCUPANCY: f64 = 0.5;
 /// Atoms have lists of their neighbours from this packing on, where they are: if they attract, and if not.
-const LISTED_PACKING: [f64; 2] = [0.1, 0.5];
+const LISTED_PACKING: [f64; 2] = [0.1, 0.47];
 /// Events between two looks at the wall clock.
 const STRIDE: u64 = 1024;
 
@@ -95,7 +95,6 @@ impl CpuEngine {
         let idle = Forecast { hit_time: 0.0, partner: Partner::Atom { id: 0, turns: 0 }, exit: None, has_trail: false };
         let packing = model.packing() * segment.crowding.factor * model.container.volume() / segment.frame.volume();
         let (growing, least) = (Growing::new(model), LISTED_PACKING[usize::from(model.widest_range() == 1.0)]);
-        let least = std::env::var("LISTED").map_or(least, |v| v.parse().unwrap());
         let is_listed = packing > least && atoms.len() < MOST_LISTED;
         let range = model.widest_range() * growing.map_or(1.0, |own| own.limit) + if is_listed { SKIN } else { 0.0 };
         let grid = Grid::within(segment.frame, model, atoms, OCCUPANCY, segment.crowding, range);
@@ -260,7 +259,7 @@ impl CpuEngine {
             Some(lists) => self.nearby.take(lists.of(i)),
             None => grid.list(simd, i, entered, &mut self.nearby),
         }
-        if self.forecasts.len() >= lookahead::FROM_ATOMS {
+        if lists.is_none() && self.forecasts.len() >= lookahead::FROM_ATOMS {
             // The test of four is so long that the processor would otherwise wait for each four in turn.
             grid.prefetch_listed(i, &mut self.nearby);
         }

@@ -1,4 +1,4 @@
-//! A list of neighbours for each atom of a liquid, where the cells around it would hold several times as many.
+//! A list of neighbours for each atom of a liquid or a glass, where the cells around it would hold several times as many.
 //!
 //! Each atom has an anchor, by which it is filed in the grid. While all stay near their anchors, only those that are in
 //! each other's lists can meet. One that gets too far drops its anchor anew, and all lists are mended.
@@ -6,7 +6,7 @@
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Grid, Nearby};
+use super::{Grid, Nearby, prefetch};
 use crate::flight::Flight;
 
 /// How far an atom may get from its anchor, in radii.
@@ -74,6 +74,23 @@ impl Lists {
     #[inline(always)]
     pub fn of(&self, i: usize) -> &[u32] {
         &self.entries[i]
+    }
+
+    /// These three are the links of a chain. Each is to be called some time after the one before.
+    #[inline(always)]
+    pub fn prefetch_atom(&self, i: usize) {
+        prefetch(&self.entries, i);
+        prefetch(&self.anchors, i);
+    }
+
+    #[inline(always)]
+    pub fn prefetch_entries(&self, i: usize) {
+        [0, self.of(i).len().saturating_sub(1)].into_iter().for_each(|place| prefetch(self.of(i), place));
+    }
+
+    #[inline(always)]
+    pub fn prefetch_neighbours(&self, grid: &Grid, i: usize) {
+        self.of(i).iter().for_each(|&entry| prefetch(&grid.sites, atom_of(entry)));
     }
 
     /// How long an atom can fly before its anchor must be renewed.

@@ -36,7 +36,13 @@ pub fn at_random(model: &Model, atoms: &mut Vec<Atom>, batches: &[Batch], rng: &
         }
         packing = packing.max(count as f64 * ball_volume(radius, region.dimensions) / region.volume());
     }
-    let tiled = tiles::place(model, &batches, packing, rng).map(|tiled| atoms.extend(tiled)).is_some();
+    let tiles = tiles::counts(model, &batches, packing);
+    let tiled =
+        tiles.and_then(|counts| tiles::place(model, &batches, counts, rng)).map(|own| atoms.extend(own)).is_some();
+    // Where a sample has found no room near the jam, the whole gas would take minutes to find none.
+    if tiles.is_some() && !tiled && scatter::is_dense(packing, model.container.dimensions) {
+        return false;
+    }
     let is_alone = fixed == 0 && model.parts.plates.is_empty() && model.parts.obstacles.is_empty();
     (tiled && is_alone) || scatter::place(model, atoms, fixed, &batches, packing, rng)
 }

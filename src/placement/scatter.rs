@@ -55,10 +55,8 @@ pub fn place(
         });
         atoms.extend(positions.into_iter().map(|position| Atom { position, velocity: DVec3::ZERO, kind }));
     }
-    // Near the jam, pushing one atom at a time gets nowhere. A large gas would take minutes, and comes as tiles.
-    let is_dense = packing > densest(container.dimensions) - DENSE;
     let is_bare = model.parts.plates.is_empty() && model.parts.obstacles.is_empty();
-    if is_dense && is_bare && (tiled || atoms.len() < super::tiles::FROM_ATOMS) {
+    if is_dense(packing, container.dimensions) && is_bare {
         let placed = super::squeeze::place(model, atoms, fixed, &regions);
         atoms.truncate(if placed { atoms.len() } else { fixed });
         return placed;
@@ -80,10 +78,15 @@ pub fn place(
         placing.shake(packing);
     }
     atoms.iter_mut().zip(&placing.grid.sites).for_each(|(atom, site)| atom.position = site.position);
-    if !placed {
-        atoms.truncate(fixed);
-    }
+    // Atoms of many sizes can defeat pushing well short of their jam.
+    let placed = placed || (is_bare && !placing.thin && super::squeeze::place(model, atoms, fixed, &placing.regions));
+    atoms.truncate(if placed { atoms.len() } else { fixed });
     placed
+}
+
+/// Whether a gas is so near its jam that pushing one atom at a time gets nowhere.
+pub fn is_dense(packing: f64, dimensions: usize) -> bool {
+    packing > densest(dimensions) - DENSE
 }
 
 /// Atoms placed at random jam a little above this packing.

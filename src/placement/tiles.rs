@@ -11,27 +11,33 @@ use crate::{
 };
 
 /// A smaller gas is soon placed atom by atom, and so is a thinner one, in which few atoms need a second try.
-pub(super) const FROM_ATOMS: usize = 100_000;
+const FROM_ATOMS: usize = 100_000;
 const FROM_PACKING: f64 = 0.02;
 /// The least number of atoms in the sample, and of each kind in it.
 const SAMPLE: f64 = 6000.0;
 const OF_EACH_KIND: usize = 20;
 /// The sample holds up to one atom too many of each kind, so it is larger by so many for each.
 const FOR_EACH_KIND: f64 = 100.0;
+/// Even so there is room for two tiles along each side of a cube.
+const FEWEST: f64 = 9.0;
 
-/// Atoms for batches that share a region, clear of each other and of its walls. `None` if tiles would not pay or fit.
-pub fn place(model: &Model, batches: &[Batch], packing: f64, rng: &mut ChaCha8Rng) -> Option<Vec<Atom>> {
+/// The tiles along each axis for batches that share a region, if tiles would pay and fit.
+pub fn counts(model: &Model, batches: &[Batch], packing: f64) -> Option<IVec3> {
     let (region, count) = (batches.first()?.region, batches.iter().map(|batch| batch.count).sum::<usize>());
-    if count < FROM_ATOMS || packing < FROM_PACKING {
-        return None;
-    }
-    let radius = batches.iter().map(|batch| model.kinds[batch.kind as usize].radius).fold(0.0, f64::max);
-    let counts =
-        grid::cell_counts(&region, 8.0 * radius, count as f64 / SAMPLE.max(FOR_EACH_KIND * batches.len() as f64));
+    let most = (count as f64 / SAMPLE.max(FOR_EACH_KIND * batches.len() as f64)).max(FEWEST);
+    let counts = grid::cell_counts(&region, 8.0 * widest(model, batches), most);
     let tiles = counts.element_product() as usize;
-    if tiles < 2 || batches.iter().any(|batch| batch.count < OF_EACH_KIND * tiles) {
-        return None;
-    }
+    let pays = count >= FROM_ATOMS && packing >= FROM_PACKING && tiles > 1;
+    (pays && batches.iter().all(|batch| batch.count >= OF_EACH_KIND * tiles)).then_some(counts)
+}
+
+fn widest(model: &Model, batches: &[Batch]) -> f64 {
+    batches.iter().map(|batch| model.kinds[batch.kind as usize].radius).fold(0.0, f64::max)
+}
+
+/// Their atoms, clear of each other and of the region's walls; or `None` if there is no room.
+pub fn place(model: &Model, batches: &[Batch], counts: IVec3, rng: &mut ChaCha8Rng) -> Option<Vec<Atom>> {
+    let (region, radius, tiles) = (batches.first()?.region, widest(model, batches), counts.element_product() as usize);
     // Between walls, tiles cover the room that the atoms' centres have. An axis with one tile keeps its walls.
     let is_tiled = counts.cmpgt(IVec3::ONE);
     let margin = DVec3::select(is_tiled & !BVec3::from(region.periodic), DVec3::splat(radius), DVec3::ZERO);
@@ -48,7 +54,7 @@ pub fn place(model: &Model, batches: &[Batch], packing: f64, rng: &mut ChaCha8Rn
     let mut sample = Vec::new();
     scatter::place(&small, &mut sample, 0, &shares.collect::<Vec<_>>(), small.packing(), rng).then_some(())?;
 
-    let mut atoms = Vec::with_capacity(count);
+    let mut atoms = Vec::with_capacity(batches.iter().map(|batch| batch.count).sum());
     for (batch, own) in batches.iter().zip(sample.chunk_by(|a, b| a.kind == b.kind)) {
         // The copies hold a few atoms too many.
         let mut spare = rand::seq::index::sample(rng, own.len() * tiles, own.len() * tiles - batch.count).into_vec();

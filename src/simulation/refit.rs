@@ -58,9 +58,7 @@ impl Simulation {
         }
         let largest = model.range(|kind| 2.0 * kind.radius).map_or(0.0, |range| range.1);
         if model.container.axes().any(|axis| model.container.size[axis] < 2.1 * largest) {
-            return Err(
-                Error::input("the atoms have grown to half the width of the box").with_help("take more of them")
-            );
+            return Err(Error::input("the atoms have grown to half the width of the box").with_help("use more atoms"));
         }
         self.refit().await
     }

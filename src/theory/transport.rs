@@ -47,7 +47,7 @@ fn enskog_error(model: &Model) -> f64 {
 /// Enskog's shear viscosity.
 pub fn viscosity(model: &Model, kt: f64) -> Theory<Estimate> {
     let [scale, excess] = enskog_scales(model, kt)?;
-    if model.packing() > 0.3 {
+    if model.packing() > 0.301 {
         return Err("Enskog's theory leaves out the slow relaxation of stress, which adds half near freezing");
     }
     Ok(Estimate::within(

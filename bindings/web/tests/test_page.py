@@ -174,8 +174,9 @@ def test_a_query_chooses_the_scene_and_back_returns_to_it(page, site):
 def test_it_runs_in_a_frame_of_a_course_page_on_a_phone(page, site):
     page.add_init_script("delete Navigator.prototype.gpu")
     page.set_viewport_size({"width": 380, "height": 700})
-    page.goto(site + "main.js")
-    page.set_content(f"<body style='margin:0'><iframe src='{site}#paused=true' width=376 height=690></iframe>")
+    course = f"<link rel=icon href=data:,><body style='margin:0'><iframe src='{site}#paused=true' width=376 height=690>"
+    page.route(site + "course", lambda route: route.fulfill(content_type="text/html", body=course + "</iframe>"))
+    page.goto(site + "course")
     frame = page.frames[1]
     read(frame)
     vivid(page)
