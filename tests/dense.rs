@@ -191,6 +191,21 @@ fn a_jam_is_the_end_of_free_growth_and_a_fault_short_of_a_packing() {
 }
 
 #[test]
+fn a_glass_that_is_ageing_and_a_gas_that_is_growing_have_no_error_bars() {
+    for (name, settings) in
+        [("glass", ["gas.0.count=150", "run.until=10"]), ("jamming", ["gas.0.count=100", "run.until=8"])]
+    {
+        let run = summary(
+            &scene(name, &[settings[0], settings[1], "run.measure=['pressure_tensor','bond_order']"]),
+            Engine::Cpu,
+        );
+        let z = run.compressibility.unwrap();
+        assert!((z.is_too_short || z.ends.is_some()) && value(&run, "pressure_xx").value.is_some());
+        assert!(run.measurements.iter().all(|own| own.1.error.is_none()), "{:?}", run.measurements);
+    }
+}
+
+#[test]
 fn keys_of_dense_matter_that_make_no_sense_are_refused_by_name() {
     for (name, setting, cause) in [
         ("fluid", "gas.0.polydispersity=10", "0.1 for 10%"),
@@ -198,6 +213,7 @@ fn keys_of_dense_matter_that_make_no_sense_are_refused_by_name() {
         ("fluid", "growth={rate=0.01,to=0.2}", "start's packing"),
         ("fluid", "growth={rate=3}", "to 0.5"),
         ("fluid", "growth={to=0.5}", "rate"),
+        ("jamming", "action.0={at=2,remove=50}", "add or remove"),
         ("helium", "growth.rate=0.01", "periodic"),
         ("jamming", "gas.0.well_depth=1", "no attraction"),
     ] {

@@ -6,6 +6,7 @@ use super::{
     Interval,
     evidence::Evidence,
     interval::{chamber_pressure, has_same_chambers},
+    require,
     samples::Sample,
     settling::Changes,
     stretch::Stretch,
@@ -67,13 +68,30 @@ pub(crate) struct Averages {
 fn ends(blocks: &[[f64; 2]]) -> Option<[f64; 2]> {
     let (count, mean) = (blocks.len().div_ceil(16), |own: &[[f64; 2]]| Some(Average::of_weighted(own.to_vec())?.value));
     // Events that are rare may have missed both.
-    Some([mean(&blocks[..count])?, mean(&blocks[blocks.len() - count..])?]).filter(|ends| ends != &[0.0; 2])
+    Some([mean(&blocks[..count])?, mean(&blocks[blocks.len() - count..])?])
+        .filter(|ends| ends != &[0.0; 2] && blocks.len() > 1)
 }
 
 impl Evidence<'_> {
     /// Whether an action or a wall has changed the gas while it was measured.
     fn is_stirred(&self) -> bool {
         self.stretch.is_driven() || self.past.changed.is_some_and(|time| time > self.stretch.first().time)
+    }
+
+    /// Whether the atoms rearrange too slowly for the errors of so short a run to be trusted.
+    fn is_too_short(&self) -> bool {
+        let relaxation = self.stretch.relaxation;
+        relaxation.is_dense() && self.stretch.span() < ARRANGEMENTS * relaxation.structure
+    }
+
+    /// Why the error of a mean over the run would mislead, if it would.
+    pub(super) fn has_errors(&self) -> Theory<()> {
+        let changes = self.changes();
+        require(
+            !(changes.temperature || changes.compressibility),
+            "the gas is changing, so this is a mean with no error",
+        )?;
+        require(!self.is_too_short(), "the run is too short for so dense a gas, so this has no error")
     }
 
     fn changes(&self) -> Changes {
@@ -138,11 +156,12 @@ impl Evidence<'_> {
         let (stretch, changes, expected) = (self.stretch, self.changes(), self.equilibrium());
         let (tally, span, heat_noise) =
             (self.last.tally.since(&stretch.first().tally), stretch.span(), stretch.slow_thermal_noise());
-        let is_too_short = stretch.relaxation.is_dense() && span < ARRANGEMENTS * stretch.relaxation.structure;
+        let is_too_short = self.is_too_short();
         let finish =
             |average: Average, of: fn(&Interval) -> f64, changes: bool, noise: f64, theory: Theory<Estimate>| {
                 let size = theory.map_or(average.value, |own| own.value);
                 let ends = changes.then(|| ends(&stretch.blocks(of))).flatten();
+                let is_too_short = is_too_short || (changes && stretch.all.len() < 3);
                 Average { ends, is_too_short, ..average.no_better_than(noise * size).beside(theory) }
             };
         // A run too short for a single hit on a wall has not measured a pressure of 0.

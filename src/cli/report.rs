@@ -137,20 +137,25 @@ fn measurements(scene: &Scene, summary: &Summary) -> String {
         .into_iter()
         .filter_map(|(_, name, quantity, average)| Some((name.into(), Line::of_average(&average?, quantity))));
     let mut table = Table::headed("<<<<", ["", "measured", "theory", "difference"]);
-    let (mut reasons, mut too_short): (Vec<(&str, Vec<String>)>, _) = (Vec::new(), Vec::new());
+    let (mut reasons, mut too_short): (Vec<(_, Vec<String>)>, _) = (Vec::new(), Vec::new());
     for (name, line) in averages.chain(figures.map(|own| (printable(&own.name), Line::of_figure(own)))) {
-        match (line.theory, reasons.iter_mut().find(|reason| Err(reason.0) == line.theory)) {
-            (_, Some(reason)) => reason.1.push(name.clone()),
-            (Err(reason), None) if !reason.is_empty() => reasons.push((reason, vec![name.clone()])),
+        let why = line.theory.err().filter(|why| !why.is_empty());
+        let reason = why.map(|why| (if line.value.is_some() { "No theory for" } else { "No value for" }, why));
+        match (reason, reasons.iter_mut().find(|own| Some(own.0) == reason)) {
+            (_, Some(own)) => own.1.push(name.clone()),
+            (Some(reason), None) => reasons.push((reason, vec![name.clone()])),
             _ => {}
         }
         too_short.extend((line.is_too_short && line.ends.is_none()).then(|| name.clone()));
         table.row([name].into_iter().chain(line.cells(scene.units)));
     }
     let mut notes: String =
-        reasons.iter().map(|(reason, names)| format!("  No theory for {}: {reason}.\n", names.join(", "))).collect();
+        reasons.iter().map(|((lack, reason), names)| format!("  {lack} {}: {reason}.\n", names.join(", "))).collect();
     if !too_short.is_empty() {
-        notes += &format!("  No error for {}: the run is too short for so dense a gas.\n", too_short.join(", "));
+        notes += &format!(
+            "  No error for {}: the run is too short for a gas that is so dense, or is changing.\n",
+            too_short.join(", ")
+        );
     }
     let has_lines = summary.temperature.is_some() || summary.figures.len() + summary.measurements.len() > 0;
     if has_lines { format!("{table}{notes}\n{}", parts(summary)) } else { String::new() }
@@ -201,8 +206,16 @@ fn course(scene: &Scene, summary: &Summary) -> String {
     let stopped = summary.stopped.map(|_| {
         format!("The run STOPPED EARLY, at time {to} and a packing of {}.\n", significant(summary.packing, 4))
     });
+    let grown = scene.model().parts.growth.filter(|_| summary.stopped.is_none()).map_or(String::new(), |growth| {
+        let short = growth.to.filter(|&to| summary.packing < to - 1e-9).map(|to| format!(", short of {to}"));
+        format!(
+            "The atoms have grown to a packing of {}{}.\n",
+            significant(summary.packing, 4),
+            short.unwrap_or_default()
+        )
+    });
     format!(
-        "Measured from time {from} to {to} by the {}\n{discarded}{}",
+        "Measured from time {from} to {to} by the {}\n{grown}{discarded}{}",
         engine_name(summary),
         stopped.unwrap_or_default()
     )

@@ -25,7 +25,7 @@ pub(crate) fn rounded_up(time: f64) -> f64 {
 impl Scene {
     /// When averages start. It is `None` if a run is to find that for itself, and 0 for a scene that is meant to unfold.
     pub fn warm_up(&self) -> Option<f64> {
-        let after_growth = || self.grown().map(|(end, grown)| rounded_up(end + grown.settling_time()));
+        let after_growth = || self.grown().map(|(end, grown)| rounded_up(end + grown.possible_wait()));
         let usual = || after_growth().filter(|&from| from.is_finite() && self.until.is_none_or(|until| from < until));
         self.warm_up.or_else(|| (!self.can_settle()).then(|| usual().unwrap_or(0.0)))
     }
@@ -100,6 +100,11 @@ impl Scene {
         self.relaxation().wait(Departure { structure: true, speeds: known.speeds || self.given.is_some(), ..known })
     }
 
+    /// That time, or 0 if no run could wait for it.
+    fn possible_wait(&self) -> f64 {
+        Some(self.settling_time()).filter(|&wait| wait < 0.5 * self.longest_run()).unwrap_or(0.0)
+    }
+
     /// The time before which the gas has plainly not forgotten its start.
     pub(crate) fn least_warm_up(&self) -> f64 {
         if let Some((end, grown)) = self.grown() {
@@ -129,7 +134,7 @@ impl Scene {
         let (model, kt, flight) = (&self.model, self.thermal_energy(), self.flight_time());
         match (self.grown(), model.parts.growth) {
             (Some((end, grown)), _) => {
-                let span = grown.usual_end(None) - grown.settling_time().min(0.5 * grown.longest_run());
+                let span = grown.usual_end(None) - grown.possible_wait();
                 return rounded_up(warm_up.unwrap_or(0.0).max(end) + span.max(10.0 * flight));
             }
             // The last of the growth is slow, and takes the atoms less than 2% further.

@@ -165,9 +165,10 @@ impl Live {
             self.restart_averages();
         }
         // An average over the whole of a run that changes would say nothing about the present.
-        if self.findings.settled.is_err()
-            && self.now.time > self.recent.time + RECENT_FLIGHTS * self.info.scene.flight_time()
-        {
+        let flights = (self.now.time - self.recent.time) / self.info.scene.flight_time();
+        // A gas that has become far denser or hotter flies for far less long than it did.
+        let hits = self.now.tally.since(&self.recent.tally).pair_collisions as f64 / self.now.atoms as f64;
+        if self.findings.settled.is_err() && flights.max(0.25 * hits) > RECENT_FLIGHTS {
             self.baseline = std::mem::replace(&mut self.recent, self.now.clone());
             self.speeds_since = self.baseline.time;
         }

@@ -58,7 +58,9 @@ impl Simulation {
         }
         let largest = model.range(|kind| 2.0 * kind.radius).map_or(0.0, |range| range.1);
         if model.container.axes().any(|axis| model.container.size[axis] < 2.1 * largest) {
-            return Err(Error::input("the atoms have grown to half the width of the box").with_help("use more atoms"));
+            return Err(
+                Error::input("growing atoms must stay under half the width of the box").with_help("use more atoms")
+            );
         }
         self.refit().await
     }

@@ -94,7 +94,7 @@ impl Rows {
                 quantity,
                 [
                     own.map(|own| own.value),
-                    own.map(|own| own.error),
+                    own.filter(|own| own.ends.is_none() && !own.is_too_short).map(|own| own.error),
                     theory,
                     theory.and(own).map(|own| own.theory_error),
                 ],

@@ -11,6 +11,10 @@ const SPHERES: &[[f64; 2]] =
     &[[0.1, 1.0], [0.3, 2.0], [0.35, 3.0], [0.45, 12.0], [0.492, 35.0], [0.52, 200.0], [0.55, 20.0]];
 const DISKS: &[[f64; 2]] =
     &[[0.3, 1.0], [0.5, 3.0], [0.6, 12.0], [0.65, 60.0], [0.68, 300.0], [0.7, 1e4], [0.72, 1e4], [0.76, 30.0]];
+/// The same past freezing, for atoms whose sizes differ by more than this ratio, and which form a glass and no crystal.
+const GLASSY: f64 = 1.2;
+const GLASSY_SPHERES: &[[f64; 2]] = &[[0.492, 35.0], [0.53, 150.0], [0.55, 600.0], [0.58, 3e4], [0.6, 1e7]];
+const GLASSY_DISKS: &[[f64; 2]] = &[[0.69, 100.0], [0.76, 1e3], [0.79, 1e5], [0.81, 1e7]];
 /// A species with less than this share of the atoms does not set the pace of the whole gas.
 const MINOR: f64 = 0.05;
 /// The collisions in which flight and rotation share their energy.
@@ -62,7 +66,10 @@ impl Relaxation {
         let (atoms, dimensions) = (model.atoms() as f64, container.dimensions as f64);
         let major = rates.present().filter(|own| own.count >= MINOR * atoms);
         let speeds = major.map(|own| rates.renewal(own)).reduce(f64::max).unwrap_or(rates.free_time());
-        let table = if container.dimensions == 3 { SPHERES } else { DISKS };
+        let is_glassy = packing > densest_fluid(container.dimensions)
+            && model.range(|kind| kind.radius).is_some_and(|(smallest, largest)| largest > GLASSY * smallest);
+        let table =
+            [[DISKS, SPHERES], [GLASSY_DISKS, GLASSY_SPHERES]][usize::from(is_glassy)][container.dimensions - 2];
         let above = table.partition_point(|row| row[0] < packing).clamp(1, table.len() - 1);
         let ([low, fewer], [high, more]) = (table[above - 1], table[above]);
         let collisions = fewer * (more / fewer).powf(((packing - low) / (high - low)).clamp(0.0, 1.0));

@@ -49,6 +49,10 @@ impl Viewer {
                 "The space that the gas has. NkT/V is the pressure of an ideal gas in it",
             ),
         ];
+        if scene.model().parts.growth.is_some() {
+            let tip = "The share of the space that the atoms fill";
+            rows.push(("Packing".into(), significant(now.packing, 4), String::new(), tip));
+        }
         // Chance alone parts the two by this share.
         let noise = 3.0 * (2.0 / now.rotational_freedom as f64 + 2.0 / live.model.freedom() as f64).sqrt();
         if (now.rotational_thermal_energy() / now.thermal_energy() - 1.0).abs() > noise {

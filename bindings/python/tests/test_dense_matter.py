@@ -6,9 +6,10 @@ import subprocess
 from pathlib import Path
 
 import freud
-import gasbox
 import numpy as np
 import pytest
+
+import gasbox
 
 RECIPES = re.findall(r"```(\w+)\n(.*?)```", (Path(__file__).parents[3] / "docs/recipes.md").read_text(), re.DOTALL)
 
@@ -38,6 +39,17 @@ def test_bond_order_and_g_of_r_equal_freuds(engine, dimensions, packing):
     theirs = freud.density.RDF(bins=128, r_max=4).compute(system(gas))
     one_pair = 2 * (theirs.rdf / np.maximum(theirs.bin_counts, 1))
     assert np.all(abs(result.curves["pair_correlation"]["g"] * 499 / 500 - theirs.rdf) <= 2.01 * one_pair + 1e-4)
+
+
+def test_the_structure_factor_is_freuds_over_the_same_frames():
+    gas, frames = gasbox.Simulation("fluid", atoms=256), 60
+    theirs, ours = freud.diffraction.StaticStructureFactorDirect(bins=18, k_min=3.6, k_max=10.08), 0
+    for _ in range(frames):
+        curve = gas.advance(by=2).measure("structure_factor").curves["structure_factor"]
+        ours += curve["S"][(curve["k"] > 3.6) & (curve["k"] < 10.08)] / frames
+        theirs.compute(system(gas), reset=False)
+    # The two take different waves, about 16 or more in a bin, whose strengths are exponentially distributed.
+    assert ours == pytest.approx(theirs.S_k, rel=4 * (2 / (16 * frames)) ** 0.5)
 
 
 def test_a_simulation_is_measured_from_where_it_is():

@@ -1,11 +1,12 @@
 """Our trajectories in the readers that researchers use, and their files as our starts."""
 
-import gasbox
 import gsd.hoomd
 import MDAnalysis
 import numpy as np
 import pytest
 from ovito.io import import_file
+
+import gasbox
 
 THIN = {"atoms": 40, "set": {"box.packing": 0.0001, "run.warm_up": 0}}
 

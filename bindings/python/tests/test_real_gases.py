@@ -1,6 +1,7 @@
-import gasbox
 import numpy as np
 import pytest
+
+import gasbox
 
 GAS = {"gas.0.count": 200, "gas.0.well_depth": 1, "gas.0.rotates": True}
 

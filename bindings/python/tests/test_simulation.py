@@ -1,7 +1,7 @@
 """A `Simulation` advanced by hand; threads; and Ctrl-C."""
 
-import pickle
 import io
+import pickle
 import signal
 import subprocess
 import sys

@@ -196,9 +196,12 @@ impl Studies {
         let snapshots = evidence.counted(&self.snapshots);
         let tracers =
             || keeps_its_atoms_and_box(scene).and_then(|()| self.tracers.as_ref().ok_or("the atoms do not move"));
+        // The structure at one moment has the errors of a sample, whatever the gas does next.
+        let has_errors = if stretch.all.len() < 2 { Ok(()) } else { evidence.has_errors() };
         let (mut figures, mut tables) = (Vec::new(), Vec::new());
         for &measurement in &scene.measure.wanted {
             let found = match measurement {
+                _ if evidence.last.atoms == 0 => Err("there are no atoms"),
                 _ if scene.is_mechanics() => Err("a few balls are not a gas"),
                 Measurement::StructureFactor => evidence.structure_factor(&self.waves),
                 Measurement::BondOrder => evidence.bond_order(&self.bonds),
@@ -221,7 +224,11 @@ impl Studies {
             };
             let nothing = |why| (vec![Figure::missing(measurement.name(), why)], None);
             let (own, table) = found.unwrap_or_else(nothing);
-            figures.extend(own.into_iter().map(|figure| (measurement, figure)));
+            let judged = |figure: Figure| match has_errors {
+                Err(why) if figure.error.is_some() => Figure { error: None, theory: Err(why), ..figure },
+                _ => figure,
+            };
+            figures.extend(own.into_iter().map(|figure| (measurement, judged(figure))));
             tables.extend(table);
         }
         (figures, tables)

@@ -120,8 +120,9 @@ impl Evidence<'_> {
             (false, Ok(())) => Ok(Average::of_weighted(self.stretch.blocks(|own| (own.compressibility - 1.0) * of_z))),
             (false, Err(_)) => Err("g falls too steeply there for its bins"),
         };
-        let found =
-            one_size.then(|| figure("contact_value", Number, at_contact.unwrap_or(None), at_contact.and(contact)));
-        Ok((Vec::from_iter(found), Some(Table { name: "pair_correlation", columns })))
+        let at_contact =
+            crate::analysis::require(one_size, "atoms of several sizes touch at several distances").and(at_contact);
+        let found = figure("contact_value", Number, at_contact.unwrap_or(None), at_contact.and(contact));
+        Ok((vec![found], Some(Table { name: "pair_correlation", columns })))
     }
 }

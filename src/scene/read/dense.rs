@@ -2,7 +2,7 @@
 
 use crate::{
     Result,
-    model::{Features, Growth, MAX_KINDS},
+    model::{Action, Features, Growth, MAX_KINDS, Timed},
     scene::{
         Scene,
         section::{Field, Section},
@@ -31,6 +31,20 @@ pub(super) fn sizes(table: &Section, radius: f64, kinds: usize) -> Result<Option
     Ok((polydispersity > 0.0).then_some(Sizes { radius, polydispersity, distribution }))
 }
 
+/// Refuses to change the number of atoms while they grow, since the time that growth takes would change with it.
+pub(super) fn check_actions(root: &Section, scene: &Scene) -> Result<()> {
+    let is_early = |timed: &&Timed| scene.growth_end().is_some_and(|end| timed.at <= end);
+    match scene
+        .actions
+        .iter()
+        .filter(is_early)
+        .any(|timed| matches!(timed.action, Action::Add { .. } | Action::Remove { .. }))
+    {
+        true => Err(root.need("growth")?.error("no action may add or remove atoms before the growth has ended")),
+        false => Ok(()),
+    }
+}
+
 pub(super) fn growth(root: &Section, scene: &Scene) -> Result<Option<Growth>> {
     let (table, model) = (root.section("growth", &["rate", "to"])?, &scene.model);
     if root.get("growth").is_none() {
@@ -41,7 +55,8 @@ pub(super) fn growth(root: &Section, scene: &Scene) -> Result<Option<Growth>> {
         Some(field.positive(Number)?).filter(|rate| RATES.contains(rate)).ok_or_else(|| field.error(message()))
     };
     let to = |field: Field| {
-        let message = || format!("this must be from the start's packing, {}, to 1", significant(model.packing(), 3));
+        let message =
+            || format!("this must be above the start's packing, {}, and below 1", significant(model.packing(), 3));
         Some(field.positive(Number)?)
             .filter(|&to| to > model.packing() && to < 1.0)
             .ok_or_else(|| field.error(message()))

@@ -159,6 +159,7 @@ pub fn scene(document: &Node, name: &str, atoms: Option<AtomTable>) -> Result<Sc
         scene.figures.push(Law::Jamming);
     }
     scene.actions = actions::read(&root, &scene)?;
+    dense::check_actions(&root, &scene)?;
     let rest_speed = collisions.optional("rest_speed", |field| field.positive(Speed))?;
     scene.model.parts.rest_speed = rest_speed.unwrap_or_else(|| usual_rest_speed(&scene));
     // Figures, arrows, labels and strings all follow the balls' paths.

@@ -12,7 +12,19 @@ from ._run import Result, Speeds, State, run, sweep
 from ._scene import Scene
 from ._simulation import Simulation
 
-__all__ = ["Result", "Scene", "Simulation", "Speeds", "State", "adapters", "check", "choose_adapter", "run", "scenes", "sweep"]
+__all__ = [
+    "Result",
+    "Scene",
+    "Simulation",
+    "Speeds",
+    "State",
+    "adapters",
+    "check",
+    "choose_adapter",
+    "run",
+    "scenes",
+    "sweep",
+]
 __version__: str = _core.VERSION
 
 

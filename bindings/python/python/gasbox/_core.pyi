@@ -4,7 +4,19 @@ from typing import Any, TypeAlias, final
 import numpy as np
 from numpy.typing import NDArray
 
-__all__ = ["VERSION", "Scene", "Simulation", "adapters", "check", "choose_adapter", "run", "run_all", "scenes", "text_of", "toml_value"]
+__all__ = [
+    "VERSION",
+    "Scene",
+    "Simulation",
+    "adapters",
+    "check",
+    "choose_adapter",
+    "run",
+    "run_all",
+    "scenes",
+    "text_of",
+    "toml_value",
+]
 
 VERSION: str
 _Last: TypeAlias = tuple[NDArray[np.uint32], list[float], NDArray[np.float64]]
