@@ -33,7 +33,7 @@ fn each_distribution_has_the_mean_and_the_spread_that_are_asked_for() {
 
 on_both_engines! {
     fn a_polydisperse_fluid_is_one_species_with_bmcsls_pressure(engine) {
-        let run = summary(&scene("fluid", &["gas.0={count=1024,mass=1,radius=0.5,temperature=1,polydispersity=0.3,size_distribution='uniform'}", "run={warm_up=2,until=26}"]), engine);
+        let run = summary(&scene("fluid", &["gas.0={count=1024,mass=1,radius=0.5,temperature=1,polydispersity=0.3,size_distribution='uniform'}", "run={warm_up=2,until=60}"]), engine);
         // Uniform diameters with a spread of 0.3 have the moments 1, 1.09 and 1.27.
         let (first, second, free) = (1.09 / 1.27, 1.09_f64.powi(3) / 1.27_f64.powi(2), 0.7_f64);
         let bmcsl = 1.0 / free + 0.9 * first / free.powi(2) + 0.09 * 2.7 * second / free.powi(3);

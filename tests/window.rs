@@ -157,7 +157,7 @@ fn after_a_push_the_pressure_is_the_new_one_and_a_hot_wall_is_hotter() {
     let shown = window
         .query_all_by_label_contains("Pa")
         .filter_map(|node| node.value())
-        .find(|text| text.starts_with(char::is_numeric))
+        .find(|text| text.starts_with(char::is_numeric) && text.ends_with("Pa"))
         .unwrap();
     let expected = analysis::Interval::between(&stopped, &now(&window)).pressure;
     // Even independent hits would give it to 0.5%.
