@@ -21,6 +21,7 @@ mod grid;
 pub mod model;
 pub mod palette;
 mod placement;
+#[cfg_attr(not(feature = "film"), expect(dead_code, unused_imports, reason = "only `show` draws the apparatus"))]
 pub mod render;
 pub mod run;
 pub mod scene;

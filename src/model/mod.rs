@@ -197,6 +197,7 @@ impl Model {
     }
 
     /// The kind of the ball whose trail has this id, if a ball's does. A fragment's counts down from the top.
+    #[cfg(feature = "film")]
     pub(crate) fn ball_of_trail(&self, id: u32) -> Option<usize> {
         let kind = id.min(u32::MAX - id) as usize;
         let is_ball = |kinds: &[Kind]| kinds.iter().all(|own| own.is_ball);

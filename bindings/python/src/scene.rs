@@ -40,7 +40,7 @@ type Arrays<'py> = (
 );
 
 pub fn vectors(array: PyReadonlyArray2<f64>) -> PyResult<Vec<DVec3>> {
-    Ok(array.as_slice()?.chunks_exact(3).map(DVec3::from_slice).collect())
+    Ok(array.as_slice()?.as_chunks().0.iter().copied().map(DVec3::from_array).collect())
 }
 
 fn table((positions, velocities, masses, radii, species, labels): Arrays) -> PyResult<AtomTable> {
