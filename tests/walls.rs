@@ -20,6 +20,19 @@ on_both_engines! {
         }
     }
 
+    fn a_very_slow_wall_does_the_right_work(engine) {
+        for speed in [3e-8, 1.03e-6, 7e-5] {
+            let text = format!("box={{size=[1.2,40,40],boundary=['walls','periodic','periodic']}}\n\
+                gas={{count=200,mass=1,radius=0.1,temperature=1}}\nwall={{side='x+',velocity=-{speed}}}");
+            let mut trial = Trial::of(&text, engine);
+            let (start, end) = (trial.at(0.0).reading, trial.at(600.0).reading);
+            // Each hit may round an atom's energy by a part in 10⁷, and those add up as a random walk.
+            let by_chance = 1e-7 * (end.tally.surface_collisions() as f64).sqrt() / 200.0;
+            assert!(end.tally.wall_collisions[1] > 40_000 && end.tally.ledger.work > 0.0);
+            assert!(end.drift_since(&start).abs() < by_engine(engine, 1e-12, 5.0 * by_chance), "{speed}: {:e}", end.drift_since(&start));
+        }
+    }
+
     fn nothing_tunnels_through_a_fast_wall(engine) {
         let state = Trial::of(&format!("box.size=[60,10,10]\n{GAS}\nwall={{side='x+',velocity=-300,to=20}}"), engine).at(0.2);
         assert!(state.reading.container.size.x == 20.0 && state.reading.kinetic_energy > 1e6);

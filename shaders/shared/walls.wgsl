@@ -76,6 +76,13 @@ fn wall_hit(leg: Leg, radius: f32, end: u32) -> Hit {
     return hit;
 }
 
+// A wall's velocity, twice, each blurred at random by the last place of an atom's `speed`.
+// Adding the same small number at every hit would round the same way each time, and a slow wall would do the wrong work.
+fn blurred(velocity: f32, speed: f32, id: u32, tick: u32) -> vec2<f32> {
+    let place = bitcast<f32>(bitcast<u32>(speed) & 0x7f800000u) / 8388608.0;
+    return velocity + select(0.0, place, velocity != 0.0) * (2.0 * draw(hash(id), tick).xy - 1.0);
+}
+
 fn wall_bounce(me: Leg, id: u32, kind: Kind, hit: Hit) -> Leg {
     let surface = (hit.partner - WALL) / 8u;
     let face = (hit.partner - WALL) % 8u;
@@ -88,7 +95,8 @@ fn wall_bounce(me: Leg, id: u32, kind: Kind, hit: Hit) -> Leg {
     if surface < 6u { wall = control.parts.walls[surface]; }
     wall.restitution *= kind.restitution;
     let fallen = control.parts.gravity * (f32(hit.tick) * tick_time);
-    let approach = outward(face) * (me.velocity[axis] + fallen[axis] - wall.velocity);
+    let moving = blurred(wall.velocity, me.velocity[axis], id, hit.tick);
+    let approach = outward(face) * (me.velocity[axis] + fallen[axis] - moving.x);
     let give = kind.mass * wall.recoil;
     var along = me.velocity;
     var away = rebound(approach, wall.restitution, outward(face) * control.parts.gravity[axis] > 0.0);
@@ -105,7 +113,7 @@ fn wall_bounce(me: Leg, id: u32, kind: Kind, hit: Hit) -> Leg {
     }
     // A piston gives way. It learns of that only at its next kick, so the atom must still leave it now.
     if give > 0.0 { away = max((away - give * approach) / (1.0 + give), 0.5 * min(away, control.parts.rest_speed)); }
-    leg.velocity = select(along, wall.velocity - outward(face) * abs(away) - fallen, normal);
+    leg.velocity = select(along, moving.y - outward(face) * abs(away) - fallen, normal);
     return leg;
 }
 
