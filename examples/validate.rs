@@ -1,6 +1,6 @@
 //! Holds both engines against published and derived values, and writes `docs/validation.md`.
 //!
-//! `cargo run --release --example validate` takes about ten minutes, and fails if any value disagrees.
+//! `cargo run --release --example validate` takes about a quarter of an hour, and fails if any value disagrees.
 
 use std::{f64::consts::PI, process::ExitCode};
 
@@ -388,7 +388,7 @@ fn others() -> Vec<Case> {
             [
                 value("Bouncing ball: rebound height", named("rebound", 1.0), exact(0.81), DERIVED),
                 value(
-                    "It rests after, s; the guard takes the last hops",
+                    "It rests after, s; the cut-off takes the last hops",
                     named("rest", 1.0),
                     [8.583325, 5e-4],
                     DERIVED,
