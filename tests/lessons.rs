@@ -99,6 +99,22 @@ fn only_the_nudge_keeps_the_gas_from_returning() {
 }
 
 #[test]
+fn a_thin_gas_is_said_to_return_only_while_it_does() {
+    let shown = [150, 300, 600, 1200, 2400].map(|time| {
+        let text = format!(
+            "units='reduced'\nbox.size=[1500,2000]\naction={{at={time},reverse=true}}\nrun={{until={},figures='reversal'}}\n\
+             gas=[{{count=1000,mass=1,radius=0.5,temperature=1,region=[[0,0],[450,2000]]}},\
+             {{count=150,mass=1500,radius=0.5,temperature=1}}]",
+            2 * time + 1
+        );
+        let run = summary(&Scene::parse(&text, "thin", &Default::default()).unwrap(), Engine::Cpu);
+        let back = &run.figures[0];
+        back.theory.inspect(|all| assert!(all - back.value.unwrap() <= 4.0 * back.theory_error, "{back:?}")).is_ok()
+    });
+    assert!(shown[0] && shown[1] && !shown[4], "{shown:?}");
+}
+
+#[test]
 fn a_slower_engine_comes_nearer_to_carnots_limit() {
     let efficiency = |faster: f64| {
         let times = [0.0, 0.0, 3000.0, 4500.0, 4500.0, 6000.0].into_iter().enumerate();

@@ -172,6 +172,24 @@ fn a_thin_gas_has_the_second_virial_term_and_a_liquid_has_no_theory() {
 }
 
 #[test]
+fn a_few_attracting_atoms_follow_the_theory_of_their_bonds_and_of_h() {
+    let run = |seed: u64, keys: &str| {
+        let text = format!(
+            "units='reduced'\nseed={seed}\ngas={{count=52,mass=1,radius=0.5,temperature=1,well_depth=1.1}}\n{keys}"
+        );
+        summary(&Scene::parse(&text, "few", &Overrides::default()).unwrap(), Engine::Cpu)
+    };
+    for seed in 1..4 {
+        let warm = run(seed, "box={size=40,boundary='periodic'}\nrun={until=2e5,measure='boltzmann_h'}");
+        let h = crate::measurements::value(&warm, "boltzmann_h");
+        assert!((h.value.unwrap() - h.theory.unwrap()).abs() < 4.0 * h.error.unwrap().hypot(h.theory_error), "{h:?}");
+        // Pairs form hundreds of times, and yet hardly a sample finds one.
+        let rare = run(seed, "box.size=[6000,6000]\nrun.until=5e7").well_energy.unwrap();
+        assert!((rare.value - rare.theory.unwrap()).abs() < 4.0 * rare.error.hypot(rare.theory_error), "{rare:?}");
+    }
+}
+
+#[test]
 fn known_gases_attract_by_name_and_mistakes_are_named() {
     let read = |keys: &str| {
         Scene::parse(

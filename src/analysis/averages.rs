@@ -201,9 +201,11 @@ impl Evidence<'_> {
             let blocks = stretch.levels(|now| now.well_energy / now.atoms as f64);
             let theory = expected.map(|gas| Estimate::within(gas.well_energy, gas.well_error));
             let ends = changes.well_energy.then(|| ends(&blocks)).flatten();
-            // Few pairs may have come and gone.
-            let noise =
-                self.now.deepest_well() / self.last.atoms as f64 * f64::from((tally.captures as f64) < FEW_HITS);
+            // Few pairs may have come and gone, or few may have been bound just when a sample was taken.
+            let (one, samples) = (self.now.deepest_well() / self.last.atoms as f64, stretch.all.len() as f64);
+            let seen = theory.map_or(f64::INFINITY, |own| own.value.abs() / one * samples);
+            let counting = if seen < FEW_HITS { seen.max(1.0).sqrt() / samples } else { 0.0 };
+            let noise = one * if (tally.captures as f64) < FEW_HITS { 1.0 } else { counting };
             Some(Average { ends, is_too_short, ..Average::of_weighted(blocks)?.no_better_than(noise).beside(theory) })
         });
         Averages {

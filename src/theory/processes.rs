@@ -3,6 +3,7 @@
 use std::f64::consts::PI;
 
 use glam::DVec3;
+use statrs::distribution::{DiscreteCDF, Poisson};
 
 use super::{Estimate, Theory, bulk, equilibrium};
 use crate::model::{Container, Kind, Model};
@@ -107,4 +108,19 @@ pub fn barometric_height(model: &Model, axis: usize, kt: f64) -> Theory<Estimate
 /// Haff's law: the temperature after `time` over the first, in a gas with this [`cooling_time`](super::cooling_time).
 pub fn haff(time: f64, cooling_time: f64) -> f64 {
     (1.0 + time / cooling_time).powi(-2)
+}
+
+/// Roughly what share of a reversed gas fails to retrace its steps, if that is small. On the way there an atom has
+/// `collisions` and flies `flown` diameters, and each collision magnifies an error by more, the longer the flight before it.
+pub fn astray(collisions: f64, flown: f64, rounding: f64) -> Theory {
+    let Ok(branches) = Poisson::new(2.0 * collisions) else { return Ok(0.0) };
+    let (room, growth) = ((0.1 / rounding).ln(), collisions * (1.5 + 1.5 * flown / collisions).ln());
+    // An error also comes down through an atom's partners and theirs, and the longest such chain fails first
+    // (van Zon, van Beijeren and Dellago 1998).
+    let too_long = (1..200_u64).find(|&links| links as f64 * (flown / links as f64).ln_1p() > room);
+    let chains = too_long.map_or(0.0, |links| collisions.exp() * branches.sf(links - 1));
+    let share = 0.3 * (rounding * growth.exp()).sqrt() + chains;
+    (growth < room && chains < 0.1)
+        .then_some(share)
+        .ok_or("over so many collisions chaos magnifies even rounding errors")
 }

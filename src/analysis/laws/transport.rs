@@ -279,6 +279,8 @@ impl Evidence<'_> {
         let (_, _, kind, region) = self.confined().next().ok_or("no gas starts in a region")?;
         let (diameter, rounding) =
             (2.0 * self.model.kinds[kind].radius, if self.engine == Engine::Gpu { 1e-7_f64 } else { 1e-15 });
+        let lightest = self.model.present().map(|kind| kind.mass).fold(f64::INFINITY, f64::min);
+        let fastest = (self.model.container.dimensions as f64 * self.last.thermal_energy() / lightest).sqrt();
         let pairs = |time: f64| {
             self.readings
                 .iter()
@@ -286,24 +288,17 @@ impl Evidence<'_> {
                 .map_or(0, |reading| reading.tally.pair_collisions)
         };
         let figure = |k: usize, back: f64, atoms: &[Atom]| {
-            // Each collision on the way there magnifies an error by a factor that grows with the flight before it, in diameters.
-            let collisions = pairs(back) as f64 / atoms.len() as f64;
-            let growth =
-                collisions * (1.5 + 1.5 * self.scene.typical_speed() * 0.5 * back / collisions / diameter).ln();
+            let flown = fastest * 0.5 * back / diameter;
+            let astray = processes::astray(pairs(back) as f64 / atoms.len() as f64, flown, rounding);
             let disturbed = self.scene.actions().iter().any(|timed| timed.at < back && timed.action != Action::Reverse);
             let holds = (require(!disturbed, "after a nudge, or any other action, the gas cannot retrace its steps"))
                 .and(require(self.model.features().is_empty(), "the motion cannot be reversed"))
-                .and(require(
-                    collisions == 0.0 || growth < (0.1 / rounding).ln(),
-                    "over so many collisions chaos magnifies even rounding errors",
-                ));
+                .and(astray);
             let (name, share) = (
                 format!("share back in its region at {}", self.scene.units.show(back, Time)),
                 Self::share(atoms, kind, |position| region.contains(position)).0,
             );
-            // A few atoms have had far more collisions than the others, and go astray first.
-            let astray = if collisions > 0.0 { 0.3 * (rounding * growth.exp()).sqrt() } else { 0.0 };
-            Figure::new(format!("share_{k}"), name, Number, share, holds.map(|()| Estimate::within(1.0, astray)))
+            Figure::new(format!("share_{k}"), name, Number, share, holds.map(|astray| Estimate::within(1.0, astray)))
         };
         self.start()?;
         let returns = returns(self.scene, self.last.time).enumerate();

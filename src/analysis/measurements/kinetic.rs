@@ -104,8 +104,12 @@ impl Evidence<'_> {
                     Some(atoms * entropy::expected_h(&shares()?, atoms as u64, dimensions))
                 }
             };
-            // A fixed energy takes away one of the ways in which the bins can be uneven.
-            let fixed = if self.stretch.thermal_noise() > 0.0 { 0.0 } else { 0.5 };
+            // A steady temperature takes away one of the ways in which the bins can be uneven. Wells give and take
+            // energy by an amount that only the run can tell.
+            let (half, finds) = (0.5 * dimensions as f64, self.stretch.baseline.finds_its_temperature());
+            let warmth = || Average::of_weighted(self.stretch.levels(|now| (now.thermal_energy() / all[0].bins).ln()));
+            let swing = 0.25 * model.freedom() as f64 * self.stretch.thermal_noise().powi(2);
+            let fixed = 0.5 + warmth().filter(|_| finds).map_or(-swing, |own| half * model.atoms() as f64 * own.value);
             let sum = (0..model.species()).map(of_species).sum::<Option<f64>>().ok_or("there are too few atoms")?;
             // Species that exchange little energy each keep theirs.
             let error = 0.5 * (model.species() - 1) as f64 / model.atoms() as f64;
