@@ -252,6 +252,57 @@ fn with_law(dice: &mut Dice, law: &str) -> String {
                 time / 100.0
             )
         }
+        "maxwell" | "equipartition" => {
+            let (share, hot) = (dice.between(0.3, 0.7), dice.spread(0.2, 8.0));
+            let draft = Draft::new(dice, packing / 3.0, 2, 0.3);
+            let (parted, speeds) = (dice.chance(0.5), if dice.chance(0.5) { "equal" } else { "maxwell" });
+            let gas = |k: usize| {
+                let region = if parted { draft.region([0.0, share][k], [share, 1.0][k]) } else { plain(k) };
+                format!("speeds='{speeds}',{}", region.replacen("=1", &format!("={}", [1.0, hot][k]), 1))
+            };
+            let partition = format!("partition={{axis='x',position={}}}\n", share * draft.size[0]);
+            let until = dice.spread(1.0, 200.0) / packing;
+            format!(
+                "{}{}run.warm_up={}\nrun.until={until}",
+                draft.text(dice, 1, gas),
+                if parted { &partition } else { "" },
+                until * dice.between(0.0, 0.5)
+            )
+        }
+        "charles" | "gay_lussac" => {
+            let (time, hot) = (length * dice.spread(3.0, 1000.0), dice.spread(0.5, 4.0));
+            let atoms = draft.gases.iter().map(|gas| gas.0 as f64).sum::<f64>();
+            let load = atoms / draft.size.iter().product::<f64>() * dice.spread(0.7, 1.5);
+            let piston = format!("{{side='{side}',mass={},load={load}}}", atoms * dice.spread(0.1, 3.0));
+            format!(
+                "{}wall=[{{side='y-',temperature=1}},{}]\naction={{at={time},wall='y-',temperature={hot}}}\nrun.until={}",
+                draft.text(dice, 2, plain),
+                if law == "charles" { &piston } else { "" },
+                2.0 * time
+            )
+        }
+        "sound" => {
+            let (packing, speed) = (dice.spread(0.003, 0.2), dice.spread(0.05, 0.6));
+            let draft = Draft::new(dice, packing, 1, 0.6);
+            format!(
+                "{}wall={{side='x-',velocity={speed},to={}}}\nrun.until={}",
+                draft.text(dice, 1, plain),
+                draft.size[0] * dice.between(0.02, 0.08),
+                draft.size[0] * dice.between(0.5, 3.0)
+            )
+        }
+        "jamming" | "caging" => {
+            let gas = format!(
+                "box.boundary='periodic'\ngas={{count={},mass=1,radius=0.5,temperature=1,polydispersity={}}}",
+                dice.0.random_range(100..400),
+                if dice.chance(0.5) { 0.0 } else { dice.between(0.02, 0.2) }
+            );
+            if law == "jamming" {
+                format!("{gas}\nbox.packing=0.3\ngrowth.rate={}", dice.spread(0.003, 0.1))
+            } else {
+                format!("{gas}\nbox.packing={}\nrun.until={}", dice.between(0.3, 0.6), dice.spread(3.0, 30.0))
+            }
+        }
         _ => mechanics(dice, law),
     };
     format!("run.figures='{law}'\n{text}")
@@ -294,11 +345,12 @@ fn mechanics(dice: &mut Dice, law: &str) -> String {
         "galperin" => {
             (ball(26.0, 10.0, [speed, 0.0], mass, "") + &ball(28.0, 10.0, still, 1.0, ""), String::new(), 20.0 / speed)
         }
-        _ => (
+        "speed" => (
             ball(15.0, 18.0, [speed, 0.0], mass, ""),
             "box.gravity=[0,-1]\nobstacle={position=[3,3],radius=1,repeat=[7,3],spacing=[4,4]}".into(),
             50.0,
         ),
+        _ => panic!("no random scene has the law {law}"),
     };
     format!("box.size=[30,20]\nball=[{balls}]\n{rest}\nrun.until={until}")
 }
