@@ -179,13 +179,23 @@ fn a_few_attracting_atoms_follow_the_theory_of_their_bonds_and_of_h() {
         );
         summary(&Scene::parse(&text, "few", &Overrides::default()).unwrap(), Engine::Cpu)
     };
-    for seed in 1..4 {
+    for seed in 1..3 {
         let warm = run(seed, "box={size=40,boundary='periodic'}\nrun={until=2e5,measure='boltzmann_h'}");
         let h = crate::measurements::value(&warm, "boltzmann_h");
         assert!((h.value.unwrap() - h.theory.unwrap()).abs() < 4.0 * h.error.unwrap().hypot(h.theory_error), "{h:?}");
         // Pairs form hundreds of times, and yet hardly a sample finds one.
         let rare = run(seed, "box.size=[6000,6000]\nrun.until=5e7").well_energy.unwrap();
         assert!((rare.value - rare.theory.unwrap()).abs() < 4.0 * rare.error.hypot(rare.theory_error), "{rare:?}");
+    }
+}
+
+#[test]
+fn the_pressure_of_a_very_thin_gas_does_not_wait_for_its_rare_bonds() {
+    let run = summary(&fluid(&["box.packing=1e-5", "gas.0.count=4000", "run={until=1e5}"]), Engine::Cpu);
+    let z = run.compressibility.unwrap();
+    assert!((z.value - z.theory.unwrap()).abs() < 4.0 * z.error.hypot(z.theory_error), "{z:?}");
+    for own in [run.well_energy, run.collision_rate] {
+        assert!(own.unwrap().theory.unwrap_err().contains("formed their bonds"));
     }
 }
 

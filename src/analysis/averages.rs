@@ -187,7 +187,7 @@ impl Evidence<'_> {
         let rate = Average::of_weighted(stretch.blocks(|own| own.collision_rate)).map(|average| {
             let hits = expected.map_or(0.0, |gas| gas.collision_rate * span).max(tally.pair_collisions as f64).max(1.0);
             let counting = f64::from(hits < FEW_HITS && self.last.kinetic_energy > 0.0) * hits.sqrt() / span;
-            let theory = expected.map(|gas| Estimate::within(gas.collision_rate, gas.rate_error));
+            let theory = self.with_bonds(|gas| [gas.collision_rate, gas.rate_error]);
             let changes = changes.temperature || changes.collision_rate;
             finish(average.no_better_than(counting), |own| own.collision_rate, changes, 0.5 * heat_noise, theory)
         });
@@ -199,11 +199,11 @@ impl Evidence<'_> {
         });
         let binding = self.now.features().contains(Features::WELLS).then(|| {
             let blocks = stretch.levels(|now| now.well_energy / now.atoms as f64);
-            let theory = expected.map(|gas| Estimate::within(gas.well_energy, gas.well_error));
+            let theory = self.with_bonds(|gas| [gas.well_energy, gas.well_error]);
             let ends = changes.well_energy.then(|| ends(&blocks)).flatten();
             // Few pairs may have come and gone, or few may have been bound just when a sample was taken.
             let (one, samples) = (self.now.deepest_well() / self.last.atoms as f64, stretch.all.len() as f64);
-            let seen = theory.map_or(f64::INFINITY, |own| own.value.abs() / one * samples);
+            let seen = expected.map_or(f64::INFINITY, |gas| gas.well_energy.abs() / one * samples);
             let counting = if seen < FEW_HITS { seen.max(1.0).sqrt() / samples } else { 0.0 };
             let noise = one * if (tally.captures as f64) < FEW_HITS { 1.0 } else { counting };
             Some(Average { ends, is_too_short, ..Average::of_weighted(blocks)?.no_better_than(noise).beside(theory) })

@@ -76,6 +76,16 @@ impl Evidence<'_> {
         Ok(gas)
     }
 
+    /// A value of that which bound pairs add to, however rare they are. `of` gives it and its relative error.
+    pub fn with_bonds(&self, of: impl Fn(Equilibrium) -> [f64; 2]) -> Theory<Estimate> {
+        let ([value, error], bonds) = (of(self.equilibrium()?), self.stretch.relaxation.bonds);
+        let waited = self.stretch.first().time - self.past.changed.unwrap_or(0.0);
+        // The part of the run in which they were still forming.
+        let early = if bonds > 0.0 { bonds * (-waited / bonds).exp() / self.stretch.span() } else { 0.0 };
+        require(early < 0.1, "the run is too short for the atoms to have formed their bonds")?;
+        Ok(Estimate::within(value, error + early))
+    }
+
     /// A value that only the engine's rounding keeps from being exact.
     pub fn exact(&self, value: f64) -> Estimate {
         Estimate::within(value, if self.engine == Engine::Gpu { 1e-5 } else { 1e-9 })

@@ -29,6 +29,8 @@ pub struct Relaxation {
     pub speeds: f64,
     /// The arrangement of neighbouring atoms.
     pub structure: f64,
+    /// The number of bound pairs, or 0 with no wells. Where they are rare, the pressure does not wait for it.
+    pub bonds: f64,
     /// The temperatures of its species, and of their flight and rotation. It is 0 if there is one.
     pub exchange: f64,
     /// Its temperature, towards that of the walls or the thermostat; or else as rotation and wells give and take energy.
@@ -76,8 +78,9 @@ impl Relaxation {
 
         // Bonds outlast collisions, and the more so the colder the gas.
         let (features, has_wells) = (model.features(), model.features().contains(Features::WELLS));
-        let collisions =
-            if has_wells { collisions.max(4.0) * (model.deepest_well() / kt).min(3.0).exp() } else { collisions };
+        let bonds = if has_wells { collisions.max(4.0) * (model.deepest_well() / kt).min(3.0).exp() } else { 0.0 };
+        let are_rare = super::wells::attraction(model, kt).is_ok_and(|own| own.crowd < FADED);
+        let collisions = if are_rare { collisions } else { collisions.max(bonds) };
 
         let with_others =
             |own: &_| rates.hits(own, |other| if std::ptr::eq(own, other) { 0.0 } else { own.exchange(other) });
@@ -100,6 +103,7 @@ impl Relaxation {
         Self {
             speeds,
             structure: collisions * speeds,
+            bonds: bonds * speeds,
             exchange: exchange.max(rotation),
             heating: match (model.parts.thermostat, features.contains(Features::THERMAL_WALL)) {
                 (Some(_), _) => super::thermostat_time(model) * if has_wells { 3.0 } else { 1.0 },

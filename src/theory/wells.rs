@@ -24,11 +24,20 @@ pub struct Attraction {
     /// How far off each of the first two may be, as a fraction; and the third.
     pub error: f64,
     pub rate_error: f64,
+    /// The pairs, for each atom, that the wells draw into their range or keep out of it.
+    pub crowd: f64,
 }
 
 pub fn attraction(model: &Model, kt: f64) -> Theory<Attraction> {
     let Some(wells) = model.wells() else {
-        return Ok(Attraction { compressibility: 0.0, energy: 0.0, rate: 1.0, error: 0.0, rate_error: 0.0 });
+        return Ok(Attraction {
+            compressibility: 0.0,
+            energy: 0.0,
+            rate: 1.0,
+            crowd: 0.0,
+            error: 0.0,
+            rate_error: 0.0,
+        });
     };
     if model.kinds.len() > MAX_KINDS {
         return Err("there are too many sizes and masses");
@@ -53,8 +62,14 @@ pub fn attraction(model: &Model, kt: f64) -> Theory<Attraction> {
     }
     let at_walls: f64 = container.walled_axes().map(|axis| 0.5 * widest / container.size[axis]).sum();
     let error = further + 1.5 * model.packing() + at_walls + 2.0 / model.atoms() as f64;
-    let found =
-        Attraction { compressibility: excess, energy, rate: hits / hard_hits, error, rate_error: error + 0.5 * crowd };
+    let found = Attraction {
+        compressibility: excess,
+        energy,
+        rate: hits / hard_hits,
+        crowd,
+        error,
+        rate_error: error + 0.5 * crowd,
+    };
     if error < THIN {
         Ok(found)
     } else {

@@ -56,9 +56,7 @@ impl Evidence<'_> {
             2.0 * to.reading.tally.since(&from.reading.tally).pair_collisions as f64
                 / (to.reading.time - from.reading.time)
         });
-        let time = self
-            .equilibrium()
-            .map(|gas| Estimate::within(0.5 * model.atoms() as f64 / gas.collision_rate, gas.rate_error));
+        let time = self.with_bonds(|gas| [0.5 * model.atoms() as f64 / gas.collision_rate, gas.rate_error]);
         let speeds = self.kt().and_then(|kt| {
             let of_kind = |kind: &crate::model::Kind| {
                 Some(kind.count as f64 * SpeedLaw::new(model, kind.species)?.mean() * (kt / kind.mass).sqrt())
