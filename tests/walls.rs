@@ -70,14 +70,15 @@ on_both_engines! {
     fn a_piston_swings_about_the_volume_at_which_the_gas_holds_its_load(engine) {
         let text = "box.size=[60,20]\ngas={count=100,mass=1,radius=0.1,temperature=1}\nwall={side='x+',mass=500,load=0.125}";
         let mut trial = Trial::of(text, engine);
-        let states: Vec<_> = (1..=80).map(|step| trial.at(10.0 * f64::from(step))).collect();
+        let states: Vec<_> = (1..=80).map(|step| trial.at(40.0 * f64::from(step))).collect();
         // Nothing but the load works on the gas and its piston together.
         let (last, speed) = (&states[79].reading, trial.simulation.model().parts.walls[1].velocity);
         let total = last.kinetic_energy + 250.0 * speed * speed + 2.5 * last.container.size.x;
         assert!((total / (100.0 + 2.5 * 60.0) - 1.0).abs() < 0.01, "{total}");
-        // Once the swing has died down, the energy is shared equally between the gas and the load.
-        let mean = states[40..].iter().map(|state| state.reading.container.size.x).sum::<f64>() / 40.0;
-        assert!((mean - 50.0).abs() < 1.5, "{mean}");
+        // Once the swing has died down, the energy is shared equally between the gas and the load, which gives 50. The
+        // atoms' size and the piston's own energy add 0.4. Over 60 seeds this mean scatters by 0.35.
+        let mean = states[10..].iter().map(|state| state.reading.container.size.x).sum::<f64>() / 70.0;
+        assert!((mean - 50.4).abs() < 4.0 * 0.35, "{mean}");
     }
 
     fn a_light_piston_neither_heats_the_gas_nor_misleads_a_thermal_wall(engine) {
