@@ -33,8 +33,7 @@ pub fn bench(args: &BenchArgs) -> Result<Outcome> {
     }
     let mut runs = Vec::new();
     for (engine, gpu) in engines {
-        let can_run = |case: &(String, Scene)| gpu.is_none() || case.0 != "growth";
-        runs.extend(cases(args, gpu)?.into_iter().filter(can_run).map(|case| (engine, case)));
+        runs.extend(cases(args, gpu)?.into_iter().map(|case| (engine, case)));
     }
     let progress = Progress::new(Units::Reduced);
     let mut rows = Vec::new();
@@ -125,7 +124,8 @@ fn cases(args: &BenchArgs, gpu: Option<&Gpu>) -> Result<Vec<(String, Scene)>> {
     }
     if args.scenes.is_empty() && args.packing.is_empty() {
         for &atoms in if args.atoms.is_empty() { &VARIANT_SIZES[..] } else { &sizes } {
-            cases.extend(variants(atoms)?);
+            let can_run = |case: &(String, Scene)| gpu.is_none() || case.1.model().cpu_only_part().is_none();
+            cases.extend(variants(atoms)?.into_iter().filter(can_run));
         }
     }
     Ok(cases)

@@ -65,3 +65,11 @@ impl Labels {
         Ok(())
     }
 }
+
+/// The units of a file or else of its scene, unless both name theirs and they differ.
+pub(super) fn agreed_units(own: Option<Units>, scene: Option<Units>) -> Result<Option<Units>, String> {
+    if own.zip(scene).is_some_and(|(own, scene)| own != scene) {
+        return Err("one of this file and the scene is in reduced units, and the other is not".into());
+    }
+    Ok(own.or(scene))
+}

@@ -10,7 +10,7 @@ use glam::DVec3;
 
 use super::{
     Frame,
-    atoms::{AtomTable, Labels},
+    atoms::{AtomTable, Labels, agreed_units},
 };
 use crate::{
     model::MAX_ATOMS,
@@ -239,11 +239,8 @@ pub fn read(mut file: impl Read + Seek, units: Option<Units>, speed_unit: Option
         }
     };
     let own = values("log/in_angstroms")?.first().map(|&flag| if flag == 0.0 { Units::Reduced } else { Units::Si });
-    if own.zip(units).is_some_and(|(own, units)| own != units) {
-        return Err("one of this file and the scene is in reduced units, and the other is not".into());
-    }
-    let (units, count) =
-        (own.or(units).unwrap_or(Units::Reduced), values("particles/N")?.first().map_or(0, |&own| own as usize));
+    let units = agreed_units(own, units)?.unwrap_or(Units::Reduced);
+    let count = values("particles/N")?.first().map_or(0, |&own| own as usize);
     let [x, y, z, 0.0, 0.0, 0.0] = values("configuration/box")?[..] else {
         return Err("it has no box or a tilted one, and gasbox has only rectangular ones".into());
     };

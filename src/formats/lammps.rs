@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use glam::DVec3;
 
 use super::{
-    atoms::{AtomTable, Labels},
+    atoms::{AtomTable, Labels, agreed_units},
     xyz::{UPRIGHT, number},
 };
 use crate::units::{FileUnits, Units};
@@ -77,9 +77,7 @@ pub fn dump(text: &str, units: Option<Units>, speed_unit: Option<f64>) -> Result
         Some("real") => (Some(Units::Si), Some(1e5)),
         Some(other) => return Err(format!("its units are \"{other:.20}\", and gasbox reads lj, metal and real")),
     };
-    if own.zip(units).is_some_and(|(own, units)| own != units) {
-        return Err("one of this file and the scene is in reduced units, and the other is not".into());
-    }
+    let units = agreed_units(own, units)?;
     let count = whole(item("ITEM: NUMBER OF ATOMS")?.nth(1).unwrap_or_default())?;
     let (mut lines, mut corners) = (item("ITEM: BOX BOUNDS")?, [DVec3::ZERO; 2]);
     let flags = Vec::from_iter(lines.next().unwrap_or_default().split_whitespace());
@@ -129,7 +127,7 @@ pub fn dump(text: &str, units: Option<Units>, speed_unit: Option<f64>) -> Result
     if rows.len() as u64 != count {
         return Err(format!("its last frame should have {count} atoms, and has {}", rows.len()));
     }
-    table(rows, corners, periodic, own.or(units).ok_or(NO_UNITS)?, speed_unit.or(speed))
+    table(rows, corners, periodic, units.ok_or(NO_UNITS)?, speed_unit.or(speed))
 }
 
 /// A file of `read_data`, which does not say which sides are periodic. All are taken to be.

@@ -4,7 +4,7 @@ use std::io::{BufRead, Read};
 
 use glam::DVec3;
 
-use super::atoms::{AtomTable, Labels};
+use super::atoms::{AtomTable, Labels, agreed_units};
 use crate::{
     gases::known_gas,
     model::{Container, MAX_ATOMS},
@@ -200,12 +200,7 @@ pub fn read(file: impl BufRead, units: Option<Units>, speed_unit: Option<f64>) -
         ))
     });
     let own = own.transpose()?;
-    let units = match (own, units) {
-        (Some(own), Some(units)) if own != units => {
-            return Err("one of this file and the scene is in reduced units, and the other is not".into());
-        }
-        (own, units) => own.or(units).unwrap_or_default(),
-    };
+    let units = agreed_units(own, units)?.unwrap_or_default();
     let mut columns = Columns::new(keys).map_err(at(frame.line))?;
     // Some plain XYZ files number their atoms where others name them.
     let is_serial =

@@ -50,6 +50,11 @@ impl Container {
         self.axes().filter(|&axis| self.periodic[axis])
     }
 
+    /// Its least size along any of these axes. It is infinite if there are none.
+    pub(crate) fn shortest(&self, axes: impl Iterator<Item = usize>) -> f64 {
+        axes.map(|axis| self.size[axis]).fold(f64::INFINITY, f64::min)
+    }
+
     /// The sides that are walls.
     pub fn sides(&self) -> impl Iterator<Item = usize> + '_ {
         self.walled_axes().flat_map(|axis| [2 * axis, 2 * axis + 1])

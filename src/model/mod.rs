@@ -219,6 +219,11 @@ impl Model {
         self.present().map(property).map(|value| (value, value)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
     }
 
+    /// The √(kT/m) of the lightest atoms.
+    pub(crate) fn thermal_speed(&self, kt: f64) -> f64 {
+        (kt / self.range(|kind| kind.mass).map_or(1.0, |range| range.0)).sqrt()
+    }
+
     /// The fraction of the box that the atoms fill.
     pub fn packing(&self) -> f64 {
         self.total(|kind| ball_volume(kind.radius, self.container.dimensions)) / self.container.volume()

@@ -5,7 +5,7 @@
 use glam::DVec3;
 use rand::{RngExt, rngs::ChaCha8Rng, seq::SliceRandom};
 
-use super::{Batch, Crystal};
+use super::{Batch, Crystal, widest};
 use crate::model::{Atom, Container, Model};
 
 /// The planes along x whose sites are numbered together.
@@ -53,7 +53,7 @@ fn best_planes(container: &Container, diameter: f64, atoms: usize) -> Option<[us
 /// Atoms for batches that share a region, if a lattice fits. Vacant sites, and which species goes where, are random.
 pub fn place(model: &Model, batches: &[Batch], crystal: Option<Crystal>, rng: &mut ChaCha8Rng) -> Option<Vec<Atom>> {
     let (container, count) = (&batches.first()?.region, batches.iter().map(|batch| batch.count).sum());
-    let diameter = batches.iter().map(|batch| 2.0 * model.kinds[batch.kind as usize].radius).fold(0.0, f64::max);
+    let diameter = 2.0 * widest(model, batches);
     let mut kinds: Vec<u32> = batches.iter().flat_map(|batch| std::iter::repeat_n(batch.kind, batch.count)).collect();
     if batches.len() > 1 {
         kinds.shuffle(rng);

@@ -20,6 +20,11 @@ pub struct Batch {
     pub region: Container,
 }
 
+/// The greatest radius in some batches.
+fn widest(model: &Model, batches: &[Batch]) -> f64 {
+    batches.iter().map(|batch| model.kinds[batch.kind as usize].radius).fold(0.0, f64::max)
+}
+
 /// Above this packing, equal atoms start as a crystal.
 pub fn freezing(dimensions: usize) -> f64 {
     if dimensions == 3 { 0.492 } else { 0.7 }

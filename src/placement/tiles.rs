@@ -4,7 +4,7 @@
 use glam::{BVec3, DVec3, IVec3};
 use rand::rngs::ChaCha8Rng;
 
-use super::{Batch, scatter};
+use super::{Batch, scatter, widest};
 use crate::{
     grid,
     model::{Atom, Container, Kind, Model},
@@ -29,10 +29,6 @@ pub fn counts(model: &Model, batches: &[Batch], packing: f64) -> Option<IVec3> {
     let tiles = counts.element_product() as usize;
     let pays = count >= FROM_ATOMS && packing >= FROM_PACKING && tiles > 1;
     (pays && batches.iter().all(|batch| batch.count >= OF_EACH_KIND * tiles)).then_some(counts)
-}
-
-fn widest(model: &Model, batches: &[Batch]) -> f64 {
-    batches.iter().map(|batch| model.kinds[batch.kind as usize].radius).fold(0.0, f64::max)
 }
 
 /// Their atoms, clear of each other and of the region's walls; or `None` if there is no room.

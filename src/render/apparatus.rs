@@ -18,12 +18,7 @@ const LOAD: f64 = 2.5;
 
 /// That of a piston.
 pub(crate) fn thickness(container: &Container) -> f64 {
-    0.055
-        * container
-            .axes()
-            .map(|axis| container.size[axis])
-            .fold(f64::INFINITY, f64::min)
-            .max(0.3 * container.size.max_element())
+    0.055 * container.shortest(container.axes()).max(0.3 * container.size.max_element())
 }
 
 /// A part of the space outside a side, between two distances from it, and as wide as a share of that side.
@@ -43,14 +38,6 @@ pub(super) fn slab(container: &Container, side: usize, share: f64) -> Container 
         (region.origin[other], region.size[other]) = (region.origin[other] - own, region.size[other] + 2.0 * own);
     }
     region
-}
-
-/// The wall that is drawn as a piston: one that is driven now, or has been moved since the `first` box.
-pub(crate) fn piston_of(model: &Model, first: &Container) -> impl Iterator<Item = usize> {
-    let container = &model.container;
-    container
-        .sides()
-        .filter(move |&side| model.parts.walls[side].can_move() || container.side(side) != first.side(side))
 }
 
 /// The space that a box needs with its apparatus: the rods of these pistons, and a flame or ice at these walls.

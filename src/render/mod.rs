@@ -10,7 +10,7 @@ mod trails;
 use glam::UVec2;
 use wgpu::{BindingResource, BufferUsages, TextureUsages, util::DeviceExt};
 
-pub(crate) use apparatus::{piston_of, room_for, thickness};
+pub(crate) use apparatus::{room_for, thickness};
 pub use camera::Camera;
 use list::List;
 pub(crate) use list::most_entries as most_atoms;

@@ -34,12 +34,11 @@ impl Images {
                 .for_each(|axis| self.counts[id][axis] = self.counts[id][axis].wrapping_add(jump[axis].round() as i32));
             own.push(self.counts[id]);
         }
-        let side = container.periodic_axes().map(|axis| container.size[axis]).fold(f64::INFINITY, f64::min);
-        let lightest = model.range(|kind| kind.mass).map_or(1.0, |range| range.0);
+        let side = container.shortest(container.periodic_axes());
         // A light atom may take its speed from a heavy one.
         let energy =
             atoms.iter().map(|atom| model.kind(atom).mass * atom.velocity.length_squared()).fold(0.0, f64::max);
-        let speed = (energy / lightest).sqrt().max(3.0 * model.driving_speed());
+        let speed = model.thermal_speed(energy).max(3.0 * model.driving_speed());
         // An action may make the atoms faster.
         let actions = scene
             .actions()

@@ -69,8 +69,7 @@ impl Live {
         };
         let (mut series, mut top) = (Vec::new(), 1.0_f64);
         // The axes hold still, so that a curve is seen to move when the gas is heated or cooled.
-        let usual =
-            (self.info.top_speed / 3.0 / super::run::thermal_speed(&self.model, self.now.thermal_energy())).recip();
+        let usual = (self.info.top_speed / 3.0 / self.model.thermal_speed(self.now.thermal_energy())).recip();
         for (species, law, counts) in &shown {
             let [bars, curve] = Chart::speed_series(law, counts, step, self.shown_bins(law), *species);
             let [seen, expected] =
@@ -123,7 +122,7 @@ impl Live {
     pub(super) fn histogram(&self, plot: Plot, averaged: bool) -> Chart {
         let (is_energy, kt, mut series) = (plot == Plot::Energies, self.histogram_energy, Vec::new());
         let all = &self.histograms[usize::from(averaged && !self.histograms[1].is_empty())];
-        let lightest = super::run::thermal_speed(&self.model, kt);
+        let lightest = self.model.thermal_speed(kt);
         let span =
             |speed: f64| if is_energy { [0.0, ENERGIES * kt] } else { [-VELOCITIES * speed, VELOCITIES * speed] };
         let (squares, normal) = (ChiSquared::new(self.model.container.dimensions as f64), Normal::standard());

@@ -82,11 +82,6 @@ pub fn check_drawable(gpu: &Gpu, atoms: usize) -> Result<()> {
     if atoms as u64 <= most { Ok(()) } else { Err(Error::input(message())) }
 }
 
-/// That of the lightest atoms.
-pub fn thermal_speed(model: &Model, kt: f64) -> f64 {
-    (kt / model.range(|kind| kind.mass).map_or(1.0, |range| range.0)).sqrt()
-}
-
 impl Run {
     pub async fn new(gpu: &Gpu, scene: Scene, simulation: &mut Simulation) -> Result<Self> {
         let model = scene.model();
@@ -104,7 +99,7 @@ impl Run {
                     .fold(0.0, f64::max);
                 1.15 * fastest.hypot(model.driving_speed())
             }
-            false => (3.0 * thermal_speed(model, scene.thermal_energy()))
+            false => (3.0 * model.thermal_speed(scene.thermal_energy()))
                 .max(2.0 * model.parts.closing_speed())
                 .max(model.driving_speed()),
         };
@@ -154,7 +149,7 @@ impl Run {
             simulation.set_histogram_energy(reading.thermal_energy());
             reading = simulation.read().await?;
         }
-        let thermal = thermal_speed(simulation.model(), reading.thermal_energy());
+        let thermal = simulation.model().thermal_speed(reading.thermal_energy());
         if !scene.is_mechanics() && self.info.top_speed < 1.8 * thermal {
             self.info.top_speed = 3.0 * thermal;
         }

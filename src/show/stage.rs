@@ -60,31 +60,23 @@ pub fn arrow_time(live: &Live) -> f64 {
     share * live.start.container.size.max_element() / live.info.top_speed
 }
 
-/// The walls that the scene moves, sooner or later; and those that it heats or cools.
-fn fittings(scene: &Scene) -> [Vec<usize>; 2] {
-    let (model, sides) = (scene.model(), || scene.model().container.sides());
-    let acts = |is_it: &dyn Fn(&Action) -> bool| scene.actions().iter().any(|timed| is_it(&timed.action));
-    let moves = |&own: &usize| {
-        model.parts.walls[own].can_move()
-            || acts(&|action| matches!(*action, Action::MoveWall { side, .. } if side == own))
-    };
-    let heats = |&own: &usize| {
-        model.parts.walls[own].thermal_energy.is_some()
-            || acts(&|action| matches!(*action, Action::HeatWall { side, .. } if side == own))
-    };
-    [sides().filter(moves).collect(), sides().filter(heats).collect()]
-}
-
+/// The walls that are drawn as pistons: those that have been moved, or can be, or that the scene will move.
 fn pistons(scene: &Scene, model: &Model) -> Vec<usize> {
-    let [own, _] = fittings(scene);
-    let moved = Vec::from_iter(render::piston_of(model, &scene.model().container));
-    model.container.sides().filter(|side| own.contains(side) || moved.contains(side)).collect()
+    let is_piston = |&own: &usize| {
+        [model, scene.model()].iter().any(|model| model.parts.walls[own].can_move())
+            || model.container.side(own) != scene.model().container.side(own)
+            || scene.actions().iter().any(|timed| matches!(timed.action, Action::MoveWall { side, .. } if side == own))
+    };
+    model.container.sides().filter(is_piston).collect()
 }
 
-/// The space that the box takes with its apparatus.
+/// The space that the box takes with its apparatus, at any time.
 fn room(scene: &Scene, model: &Model) -> Container {
-    let [_, mut baths] = fittings(scene);
-    baths.extend(model.container.sides().filter(|&side| model.parts.walls[side].thermal_energy.is_some()));
+    let is_bath = |&own: &usize| {
+        [model, scene.model()].iter().any(|model| model.parts.walls[own].thermal_energy.is_some())
+            || scene.actions().iter().any(|timed| matches!(timed.action, Action::HeatWall { side, .. } if side == own))
+    };
+    let baths = Vec::from_iter(model.container.sides().filter(is_bath));
     render::room_for(&model.container, &pistons(scene, model), &baths)
 }
 

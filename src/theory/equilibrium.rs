@@ -160,7 +160,7 @@ impl<'a> Mixture<'a> {
             };
         }
         // Atoms form layers a few diameters deep, around each other and along walls, and these must not meet.
-        let narrowest = container.axes().map(|axis| container.size[axis]).fold(f64::INFINITY, f64::min) / self.largest;
+        let narrowest = container.shortest(container.axes()) / self.largest;
         if narrowest < 2.0 + 8.0 * real_packing {
             return Err("the box is too few diameters wide, for its largest atom and its packing");
         }
@@ -182,7 +182,7 @@ impl<'a> Mixture<'a> {
         if packing > bulk::densest_fluid(container.dimensions) {
             return 5e-4 + 0.2 / n;
         }
-        let narrowest = container.axes().map(|axis| container.size[axis]).fold(f64::INFINITY, f64::min) / self.largest;
+        let narrowest = container.shortest(container.axes()) / self.largest;
         let overlap = (-(narrowest - 2.0 - 8.0 * packing) * 4.0 * (1.0 - packing / frozen)).exp();
         let near_melting = if container.dimensions == 2 { 1e-3 * (packing / 0.69).powi(40) } else { 0.0 };
         5e-5 + near_melting + (0.5 * overlap * (packing / 0.3).min(1.0) + 2.0 / n) / n

@@ -279,8 +279,7 @@ impl Evidence<'_> {
         let (_, _, kind, region) = self.confined().next().ok_or("no gas starts in a region")?;
         let (diameter, rounding) =
             (2.0 * self.model.kinds[kind].radius, if self.engine == Engine::Gpu { 1e-7_f64 } else { 1e-15 });
-        let lightest = self.model.present().map(|kind| kind.mass).fold(f64::INFINITY, f64::min);
-        let fastest = (self.model.container.dimensions as f64 * self.last.thermal_energy() / lightest).sqrt();
+        let fastest = self.model.thermal_speed(self.model.container.dimensions as f64 * self.last.thermal_energy());
         let pairs = |time: f64| {
             self.readings
                 .iter()

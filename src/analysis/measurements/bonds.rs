@@ -34,7 +34,7 @@ pub struct Bonds {
 }
 
 fn bin_width(container: &Container) -> f64 {
-    0.5 * container.axes().map(|axis| container.size[axis]).fold(f64::INFINITY, f64::min) / BINS as f64
+    0.5 * container.shortest(container.axes()) / BINS as f64
 }
 
 impl Bonds {

@@ -72,8 +72,8 @@ pub fn delay(scene: &Scene) -> f64 {
 
 /// The longest time in which no atom can go round the box unseen.
 pub fn safe_time(Baseline { model, first, .. }: &Baseline) -> f64 {
-    let thermal = (first.thermal_energy() / model.range(|kind| kind.mass).map_or(1.0, |range| range.0)).sqrt();
-    let side = model.container.periodic_axes().map(|axis| model.container.size[axis]).fold(f64::INFINITY, f64::min);
+    let thermal = model.thermal_speed(first.thermal_energy());
+    let side = model.container.shortest(model.container.periodic_axes());
     LONGEST_STEP * side / (TOP_SPEED * thermal.max(model.driving_speed()))
 }
 
